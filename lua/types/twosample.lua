@@ -1,0 +1,72 @@
+---@meta nearfield.native.twosample
+
+-- The samples are finite number matrices of equal width, already scaled. "Pooled rows" are the benchmark's
+-- rows followed by the trial's. Permutations are numbered from 1.
+local twosample = {}
+
+---@class nearfield.native.twosample.Settings
+---@field name string the public function, which starts each error message
+---@field k integer at most #benchmark and #trial - 1
+---@field period? nearfield.Array one period for each column, 0 where it has none
+
+---The distances from each trial point to its k-th neighbour in the benchmark, and in the trial sample without
+---itself. With `queries`, from each query to both whole samples. Distances may be zero.
+---@param benchmark nearfield.Array
+---@param trial nearfield.Array
+---@param settings nearfield.native.twosample.Settings
+---@param queries? nearfield.Array
+---@return nearfield.Array to_benchmark, nearfield.Array to_trial
+function twosample.distances(benchmark, trial, settings, queries) end
+
+---TS in double precision, and log(r_B / r_T) for each trial point. A zero r_B or r_T is an error.
+---@param benchmark nearfield.Array
+---@param trial nearfield.Array
+---@param settings nearfield.native.twosample.Settings
+---@return number ts, nearfield.Array log_ratios
+function twosample.statistic(benchmark, trial, settings) end
+
+---The pooled neighbour lists. Free them early with `<close>` or `:close()`.
+---@class nearfield.native.twosample.Pool
+local Pool = {}
+
+---Searches the pooled rows once. It is an error if more than k rows coincide, since some permutation would
+---then have a zero distance.
+---@param benchmark nearfield.Array
+---@param trial nearfield.Array
+---@param settings nearfield.native.twosample.Settings
+---@return nearfield.native.twosample.Pool
+function twosample.pool(benchmark, trial, settings) end
+
+---What `twosample.statistic` gives, read from the lists.
+---@return number ts, nearfield.Array log_ratios
+function Pool:observed() end
+
+---TS for permutations first..last. Each depends only on the seed, its number and the data.
+---@param seed integer
+---@param first integer
+---@param last integer
+---@return nearfield.Array
+function Pool:null(seed, first, last) end
+
+---A bound on the rounding error of a permuted TS, below 1e-6. One that is this close to the observed TS ties
+---with it, and counts in both tails.
+---@return number
+function Pool:tolerance() end
+
+---Which pooled rows one permutation of `Pool:null` puts in the trial sample.
+---@param seed integer
+---@param permutation integer
+---@return nearfield.Array is_trial booleans
+function Pool:labels(seed, permutation) end
+
+---Deals labels without any points, uniformly over the deals of the given sizes.
+---@param benchmark_size integer
+---@param trial_size integer
+---@param seed integer
+---@param permutation integer
+---@return nearfield.Array is_trial booleans, one for each pooled row
+function twosample.labels(benchmark_size, trial_size, seed, permutation) end
+
+function Pool:close() end
+
+return twosample
