@@ -1,2 +1,4 @@
---- The public names of this folder, and the modules that define them.
-return {}
+--- What recipes use to talk to the person who runs them.
+return {
+  progress = "nearfield.progress",
+}
