@@ -20,8 +20,6 @@ local exports = list_exports()
 ---@return any
 local function load_name(_, name)
   if not exports[name] then return nil end
-  -- Arrays, threads and the vector level underlie every native module.
-  require "nearfield.data.array"
   nf[name] = require(exports[name])[name]
   return nf[name]
 end

@@ -50,6 +50,13 @@ void nf_array_convert(const nf_array *from, size_t begin, size_t count, nf_type 
     convert_to_booleans(from, begin, count, to);
 }
 
+const double *nf_array_numbers(const nf_array *from, size_t begin, size_t count, double *buffer) {
+  if (from->type == NF_NUMBER)
+    return from->numbers + begin;
+  convert_to_numbers(from, begin, count, buffer);
+  return buffer;
+}
+
 bool nf_array_is_whole(const nf_array *array) {
   if (array->type != NF_NUMBER)
     return true;

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
+// Each type can stand for those after it.
 typedef enum { NF_NUMBER, NF_INTEGER, NF_BOOLEAN } nf_type;
 
 typedef struct {
@@ -31,6 +32,9 @@ static inline size_t nf_array_size(const nf_array *array) {
 // Writes `count` values of `from`, starting at flat position `begin`, to `to` as `type`.
 // Numbers become integers only if nf_array_is_whole holds.
 void nf_array_convert(const nf_array *from, size_t begin, size_t count, nf_type type, void *to);
+
+// The same values as numbers: in place if they are numbers, or else converted into `buffer`.
+const double *nf_array_numbers(const nf_array *from, size_t begin, size_t count, double *buffer);
 
 // Whether every value is a whole number that an int64_t holds.
 bool nf_array_is_whole(const nf_array *array);

@@ -2,6 +2,7 @@
 #ifndef NF_BASE_NUMBERS_H
 #define NF_BASE_NUMBERS_H
 
+#include <math.h>
 #include <stddef.h>
 
 static inline size_t nf_size_min(size_t a, size_t b) {
@@ -10,6 +11,15 @@ static inline size_t nf_size_min(size_t a, size_t b) {
 
 static inline size_t nf_size_max(size_t a, size_t b) {
   return a > b ? a : b;
+}
+
+// Unlike fmin and fmax, these pass a NaN on.
+static inline double nf_number_min(double a, double b) {
+  return (a < b) | (isnan(a) != 0) ? a : b;
+}
+
+static inline double nf_number_max(double a, double b) {
+  return (a > b) | (isnan(a) != 0) ? a : b;
 }
 
 // How many blocks of `block` items cover `count` items.

@@ -1,2 +1,20 @@
 --- The public names of this folder, and the modules that define them.
-return {}
+return {
+  array = "nearfield.data.array",
+  zeros = "nearfield.data.array",
+  full = "nearfield.data.array",
+  sequence = "nearfield.data.array",
+  linspace = "nearfield.data.array",
+  grid = "nearfield.data.array",
+  stack = "nearfield.data.array",
+  beside = "nearfield.data.array",
+  frame = "nearfield.data.frame",
+  random = "nearfield.data.random",
+  normal = "nearfield.data.random",
+  version = "nearfield.data.engine",
+  threads = "nearfield.data.engine",
+  vector_level = "nearfield.data.engine",
+  vector_levels = "nearfield.data.engine",
+  blas = "nearfield.data.engine",
+  clock = "nearfield.data.engine",
+}

@@ -12,8 +12,14 @@ typedef struct {
 } stored_array;
 
 static void set_array_metatable(lua_State *L) {
-  if (luaL_getmetatable(L, ARRAY_TYPE) == LUA_TNIL)
-    luaL_error(L, "require \"nearfield.data.array\" before a native module makes arrays");
+  if (luaL_getmetatable(L, ARRAY_TYPE) == LUA_TNIL) {
+    // The first array of a Lua state loads the methods.
+    lua_pop(L, 1);
+    lua_getglobal(L, "require");
+    lua_pushliteral(L, "nearfield.data.array");
+    lua_call(L, 1, 0);
+    luaL_getmetatable(L, ARRAY_TYPE);
+  }
   lua_setmetatable(L, -2);
 }
 

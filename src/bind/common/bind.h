@@ -24,7 +24,6 @@ typedef struct {
   nf_task task;
   lua_State *state, *main_state;
   const char *name;
-  lua_Hook hook;
   double next_report;
   bool reported;
 } nf_lua_call;

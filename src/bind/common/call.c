@@ -69,10 +69,15 @@ static bool send_report(lua_State *L, report news) {
   return false;
 }
 
-// Our host and the stock interpreter both answer Ctrl-C by setting a hook on the main state.
+// Our host and the stock interpreter both answer Ctrl-C by hooking every event of the main state.
+static bool is_interrupted(lua_State *main_state) {
+  return lua_gethookcount(main_state) == 1 &&
+         lua_gethookmask(main_state) == (LUA_MASKCALL | LUA_MASKRET | LUA_MASKLINE | LUA_MASKCOUNT);
+}
+
 static bool watch(void *owner, const char *stage, double fraction) {
   nf_lua_call *call = owner;
-  if (lua_gethook(call->main_state) != call->hook)
+  if (is_interrupted(call->main_state))
     return false;
   if (!stage)
     return true;
@@ -98,7 +103,6 @@ nf_task *nf_lua_begin(lua_State *L, nf_lua_call *call, const char *name) {
       .state = L,
       .main_state = main_state,
       .name = name,
-      .hook = lua_gethook(main_state),
   };
   return &call->task;
 }

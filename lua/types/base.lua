@@ -1,0 +1,106 @@
+---@meta nearfield.native.base
+
+---@alias nearfield.ArrayType "number"|"integer"|"boolean"
+---@alias nearfield.Operand nearfield.Values|number|boolean
+
+--- A vector or a matrix. `v[i]` is a value, `a[i]` a read-only row, and `a[rows]` is `a:take(rows)`.
+---@class nearfield.Array
+---@field [integer] any
+---@field [nearfield.Array] any
+---@operator len: integer
+---@operator unm: nearfield.Array
+---@operator bnot: nearfield.Array
+---@operator add(nearfield.Operand): nearfield.Array
+---@operator sub(nearfield.Operand): nearfield.Array
+---@operator mul(nearfield.Operand): nearfield.Array
+---@operator div(nearfield.Operand): nearfield.Array
+---@operator mod(nearfield.Operand): nearfield.Array
+---@operator pow(nearfield.Operand): nearfield.Array
+---@operator idiv(nearfield.Operand): nearfield.Array
+---@operator band(nearfield.Operand): nearfield.Array
+---@operator bor(nearfield.Operand): nearfield.Array
+---@operator bxor(nearfield.Operand): nearfield.Array
+---@field abs fun(self: nearfield.Array): nearfield.Array
+---@field sign fun(self: nearfield.Array): nearfield.Array
+---@field floor fun(self: nearfield.Array): nearfield.Array
+---@field ceil fun(self: nearfield.Array): nearfield.Array
+---@field round fun(self: nearfield.Array): nearfield.Array
+---@field sqrt fun(self: nearfield.Array): nearfield.Array
+---@field exp fun(self: nearfield.Array): nearfield.Array
+---@field log fun(self: nearfield.Array): nearfield.Array
+---@field log10 fun(self: nearfield.Array): nearfield.Array
+---@field sin fun(self: nearfield.Array): nearfield.Array
+---@field cos fun(self: nearfield.Array): nearfield.Array
+---@field tan fun(self: nearfield.Array): nearfield.Array
+---@field asin fun(self: nearfield.Array): nearfield.Array
+---@field acos fun(self: nearfield.Array): nearfield.Array
+---@field sinh fun(self: nearfield.Array): nearfield.Array
+---@field cosh fun(self: nearfield.Array): nearfield.Array
+---@field tanh fun(self: nearfield.Array): nearfield.Array
+---@field isnan fun(self: nearfield.Array): nearfield.Array
+---@field isfinite fun(self: nearfield.Array): nearfield.Array
+---@field minimum fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+---@field maximum fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+---@field lt fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+---@field le fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+---@field gt fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+---@field ge fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+---@field eq fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+---@field ne fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+---@field choose fun(self: nearfield.Array, yes: nearfield.Operand, no: nearfield.Operand): nearfield.Array
+---@field sum fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field mean fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field min fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field max fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field var fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field std fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field norm fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field median fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field argmin fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field argmax fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field get fun(self: nearfield.Array, row: integer, column?: integer): any
+---@field set fun(self: nearfield.Array, row: integer, column_or_value: any, value?: any)
+---@field shape fun(self: nearfield.Array): integer, integer
+---@field is_matrix fun(self: nearfield.Array): boolean
+---@field type fun(self: nearfield.Array): nearfield.ArrayType
+---@field totable fun(self: nearfield.Array): any[]
+---@field tobytes fun(self: nearfield.Array): string
+---@field find_nonfinite fun(self: nearfield.Array): integer?, integer?
+
+---@class nearfield.native.base
+---@field version string
+---@field methods nearfield.Array
+---@field metatable table
+---@field elementwise table<string, fun(...: nearfield.Operand): nearfield.Array>
+---@field threads fun(count?: integer): integer
+---@field levels fun(): string[]
+---@field level fun(position?: integer): string
+---@field clock fun(): number
+---@field is_terminal fun(descriptor: integer): boolean
+---@field from_list fun(list: table, who: string): nearfield.Array
+---@field full fun(type: string, value: number|boolean, rows: integer, columns?: integer): nearfield.Array
+---@field blank fun(type: string, rows: integer, columns?: integer): nearfield.Array
+---@field counting fun(count: integer, first: integer, step: integer): nearfield.Array
+---@field convert fun(array: nearfield.Array, type: string): nearfield.Array?
+---@field view fun(array: nearfield.Array, offset: integer, rows: integer, columns?: integer): nearfield.Array
+---@field paste fun(to: nearfield.Array, from: nearfield.Array, row_offset: integer, column_offset: integer)
+---@field take fun(array: nearfield.Array, rows: nearfield.Array): nearfield.Array
+---@field put fun(array: nearfield.Array, rows: nearfield.Array, values: nearfield.Array)
+---@field take_columns fun(array: nearfield.Array, columns: nearfield.Array, as_vector?: boolean): nearfield.Array
+---@field transpose fun(array: nearfield.Array): nearfield.Array
+---@field find fun(mask: nearfield.Array): nearfield.Array
+---@field order fun(array: nearfield.Array, descending: boolean): nearfield.Array
+---@field groups fun(array: nearfield.Array): nearfield.Array, nearfield.Array
+---@field locate fun(values: nearfield.Array, edges: nearfield.Array): nearfield.Array
+---@field reduce_columns fun(array: nearfield.Array, reduction: string, centres?: nearfield.Array): nearfield.Array
+---@field reduce_rows fun(array: nearfield.Array, reduction: string, centres?: nearfield.Array): nearfield.Array
+---@field reduce_groups fun(array: nearfield.Array, reduction: string, centres: nearfield.Array?, labels: nearfield.Array, groups: integer): nearfield.Array
+---@field tally fun(labels: nearfield.Array, groups: integer): nearfield.Array
+---@field extreme_positions fun(runs: nearfield.Array, lengths: nearfield.Array, reduction: string): nearfield.Array
+---@field quantiles fun(runs: nearfield.Array, lengths: nearfield.Array, share: number): nearfield.Array
+---@field running_sum fun(array: nearfield.Array): nearfield.Array
+---@field draw fun(seed: integer, stream: string, draw: integer, distribution: string, ...: number?): nearfield.Array
+---@field shuffle fun(seed: integer, stream: string, draw: integer, count: integer, chosen: integer): nearfield.Array
+local native = {}
+
+return native
