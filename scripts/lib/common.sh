@@ -73,3 +73,16 @@ build() {
 build_release() {
   build "$root/build" -DCMAKE_BUILD_TYPE=Release -DNEARFIELD_WERROR="${NEARFIELD_WERROR:-OFF}"
 }
+
+# conda_environment FOLDER PACKAGE... installs packages that Debian lacks from conda-forge, once.
+conda_environment() {
+  local folder=$1 client
+  shift
+  if [[ -f $folder/packages.txt && $(<"$folder/packages.txt") == "$*" ]]; then return 0; fi
+  client=$(command -v micromamba || command -v mamba || command -v conda) ||
+    die "this needs $* from conda-forge; put micromamba, mamba or conda on the PATH and run it again"
+  echo "Installing $* into $folder" >&2
+  rm -rf "$folder"
+  "$client" create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 </dev/null
+  echo "$*" >"$folder/packages.txt"
+}

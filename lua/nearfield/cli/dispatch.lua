@@ -1,0 +1,60 @@
+--- Finds and runs the commands, which are the modules in commands/.
+local dispatch = {}
+
+local FOLDER = debug.getinfo(1, "S").source:match("^@(.*)dispatch%.lua$") .. "commands"
+
+---@class nearfield.Command
+---@field summary string one line
+---@field description? string more, for its own help
+---@field arguments? nearfield.Option[] by position; required unless `required = false` or with a default
+---@field flags? nearfield.Option[] its own options
+---@field schema? nearfield.Schema of the function behind it; options that can be typed become flags too
+---@field run fun(given: table, options: table): integer? takes its own values, then the schema's typed ones
+
+---@return string[] names sorted
+function dispatch.names()
+  local names = {}
+  for _, file in ipairs(require("nearfield.host").list(FOLDER)) do
+    names[#names + 1] = file:match("^([%l_]+)%.lua$")
+  end
+  table.sort(names)
+  return names
+end
+
+---@param name string
+---@return nearfield.Command?
+function dispatch.find(name)
+  for _, known in ipairs(dispatch.names()) do
+    if known == name then return (require("nearfield.cli.commands." .. name)) end
+  end
+end
+
+---@param name string
+---@param command nearfield.Command
+---@param words string[] those after the name
+---@return integer? status
+function dispatch.run(name, command, words)
+  local values = require "nearfield.cli.values"
+  local line = {
+    name = "nearfield " .. name,
+    description = command.summary .. (command.description and "\n\n" .. command.description or ""),
+    arguments = command.arguments or {},
+    flags = { table.unpack(command.flags or {}) },
+  }
+  local own = {}
+  for _, list in ipairs { line.arguments, line.flags } do
+    for _, option in ipairs(list) do own[option[1]] = option end
+  end
+  for _, option in ipairs(command.schema and command.schema.options or {}) do
+    if not own[option[1]] and values.kinds(option) then table.insert(line.flags, option) end
+  end
+
+  local given, options = {}, {}
+  for key, option in pairs(own) do given[key] = option.default end
+  for key, value in pairs(require("nearfield.cli.flags").parse(line, words)) do
+    (own[key] and given or options)[key] = value
+  end
+  return command.run(given, options)
+end
+
+return dispatch

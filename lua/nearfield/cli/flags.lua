@@ -1,0 +1,143 @@
+--- Reads a command line against a list of options, with lua-argparse.
+local argparse = require "argparse"
+local console = require "nearfield.cli.console"
+local errors = require "nearfield.errors"
+local values = require "nearfield.cli.values"
+
+local flags = {}
+
+---@class nearfield.CommandLine
+---@field name string as the user would type it
+---@field description? string
+---@field arguments nearfield.Option[] given by position
+---@field flags nearfield.Option[] given by name
+
+---@type nearfield.Option
+local THREADS = { "threads", "integer", min = 1, help = "number of threads (default: all cores)" }
+
+---@param option nearfield.Option
+---@return string
+local function flag_of(option)
+  return "--" .. option[1]:gsub("_", "-")
+end
+
+---@param option nearfield.Option
+---@return string
+local function describe(option)
+  local text = option.help or ""
+  if option.choices then text = text .. (text == "" and "" or ": ") .. table.concat(option.choices, ", ") end
+  local default = option.default and values.show(option.default) or ""
+  if default ~= "" then text = ("%s (default: %s)"):format(text, default) end
+  return (text:gsub("^ ", ""))
+end
+
+---@param parser table
+---@param option nearfield.Option
+---@param typed table<string, string> receives the word for the option
+local function add_flag(parser, option, typed)
+  local flag = flag_of(option)
+  if option[2] ~= "boolean" then
+    parser:option(flag):argname(values.placeholder(option)):description(describe(option))
+      :count(option.required and 1 or "0-1"):action(function(_, _, word) typed[option[1]] = word end)
+  elseif option.default then
+    parser:flag("--no-" .. flag:sub(3)):description("turn off: " .. (option.help or option[1]))
+  else
+    parser:flag(flag):description(option.help or "")
+  end
+end
+
+---@param line nearfield.CommandLine
+---@param typed table<string, string>
+---@return table parser
+local function make_parser(line, typed)
+  local parser = argparse(line.name, line.description):help_max_width(100):help_description_margin(26)
+  parser:add_help { description = "show this help" }
+  local usage = { "Usage:", line.name }
+  for _, option in ipairs(line.arguments) do
+    local name, optional = option[1]:upper(), option.required == false or option.default ~= nil
+    usage[#usage + 1] = optional and "[" .. name .. "]" or name
+    parser:argument(name):description(describe(option)):args(optional and "?" or 1)
+      :action(function(_, _, word) typed[option[1]] = word end)
+  end
+  for _, option in ipairs(line.flags) do add_flag(parser, option, typed) end
+  return parser:usage(table.concat(usage, " ") .. " [options]")
+end
+
+--- Brings the spellings that argparse does not know to ones that it does: `--a_b`, a value that starts
+--- with a minus sign, and a switch that is set either way (`--x`, `--no-x`, `--x=false`).
+---@param line nearfield.CommandLine
+---@param words string[]
+---@param typed table<string, string>
+---@return string[]
+local function normalize(line, words, typed)
+  local by_flag, known = {}, { "--help" }
+  for _, option in ipairs(line.flags) do
+    by_flag[flag_of(option)], known[#known + 1] = option, flag_of(option)
+  end
+  local result, i = {}, 1
+  while words[i] and words[i] ~= "--" do
+    local word = words[i]
+    local flag, rest = word:match("^(%-%-[^=]+)(.*)")
+    flag = flag and flag:gsub("_", "-")
+    local option = by_flag[flag]
+    local negated = flag and not option and rest == "" and by_flag[flag:gsub("^%-%-no%-", "--")]
+    if negated and assert(values.kinds(negated)).boolean then
+      typed[negated[1]] = "false"
+    elseif option and option[2] == "boolean" then
+      typed[option[1]] = rest == "" and "true" or rest:sub(2)
+    elseif option and rest == "" and words[i + 1] and not words[i + 1]:find("^%-%-") then
+      result[#result + 1], i = flag .. "=" .. words[i + 1], i + 1
+    elseif flag and not option and flag ~= "--help" then
+      console.usage_error("%s: unknown option %s; %s", line.name, flag, errors.suggest(flag, known))
+    else
+      result[#result + 1] = flag and flag .. rest or word
+    end
+    i = i + 1
+  end
+  return table.move(words, i, #words, #result + 1, result)
+end
+
+---@param line nearfield.CommandLine
+---@param option nearfield.Option
+---@param label string
+---@param word string
+---@return any
+local function convert(line, option, label, word)
+  local rule = setmetatable({ label }, { __index = option })
+  local ok, result = pcall(values.check, line.name, values.parse(option, word), rule)
+  if ok then return result end
+  -- The mistake is on the command line, not at the recipe's line.
+  console.usage_error("%s", result:sub(result:find(line.name .. ": " .. label, 1, true) or 1))
+end
+
+--- Prints the help and exits if asked to. Otherwise returns the checked values that were typed, by name,
+--- and sets the thread count if that was.
+---@param line nearfield.CommandLine
+---@param words string[]
+---@return table<string, any>
+function flags.parse(line, words)
+  local names = {}
+  for _, list in ipairs { line.arguments, line.flags } do
+    for _, option in ipairs(list) do names[option[1]] = true end
+  end
+  local all = { table.unpack(line.flags) }
+  if not names.threads then all[#all + 1] = THREADS end
+  line = { name = line.name, description = line.description, arguments = line.arguments, flags = all }
+
+  local typed, given = {}, {}
+  local ok, message = make_parser(line, typed):pparse(normalize(line, words, typed))
+  if not ok then console.usage_error("%s: %s; see %s --help", line.name, message, line.name) end
+  for list, label_of in pairs { [line.arguments] = function(o) return o[1]:upper() end, [all] = flag_of } do
+    for _, option in ipairs(list) do
+      local name = option[1]
+      if typed[name] then given[name] = convert(line, option, label_of(option), typed[name]) end
+    end
+  end
+  if given.threads and not names.threads then
+    require("nearfield").threads(given.threads)
+    given.threads = nil
+  end
+  return given
+end
+
+return flags

@@ -1,0 +1,42 @@
+"""The table of ratios, worst first, as Markdown."""
+
+import math
+
+
+def _duration(seconds):
+    for unit, size in (("s", 1), ("ms", 1e-3)):
+        if seconds >= size:
+            return f"{_figure(seconds / size)} {unit}"
+    return f"{_figure(seconds * 1e6)} µs"
+
+
+def _figure(value):
+    return f"{value:.0f}" if value >= 100 else f"{value:.3g}"
+
+
+def _comparisons(case):
+    """Pairs of a peer's name and the target against it."""
+    shared = [name for name in case.peers if name not in case.targets]
+    if shared or not case.peers:
+        yield min(shared, key=case.peers.get, default=None), case.target
+    yield from case.targets.items()
+
+
+def _row(case, peer, target):
+    """The margin over the target, and the cells."""
+    memory = f"{case.peak_bytes / 1e6:.0f} MB" if case.peak_bytes else ""
+    cells = [case.name, _duration(case.seconds), memory]
+    if peer is None:
+        return math.inf, cells + ["", "", ""]
+    ratio = case.peers[peer] / case.seconds
+    verdict = "" if target is None else f"{target:g}×" + (" MISSED" if ratio < target else "")
+    cells += [f"{peer} {_duration(case.peers[peer])}", f"{_figure(ratio)}×", verdict]
+    return ratio / (target or 1), cells
+
+
+def table(cases):
+    ranked = sorted(_row(case, *pair) for case in cases if case.seconds for pair in _comparisons(case))
+    rows = [["Case", "Nearfield", "Peak memory", "Peer", "Speed-up", "Target"], *(cells for _, cells in ranked)]
+    widths = [max(map(len, column)) for column in zip(*rows)]
+    rows.insert(1, ["-" * width for width in widths])
+    return "\n".join("| " + " | ".join(map(str.ljust, row, widths)) + " |" for row in rows)
