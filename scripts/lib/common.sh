@@ -9,10 +9,10 @@ die() {
   exit 1
 }
 
-# usage [STATUS] prints the comment at the head of the script, and exits.
+# usage STATUS prints the comment at the head of the script, and exits.
 usage() {
   sed -n '2,/^# shellcheck/{/^# shellcheck/!s/^# //p}' "$0"
-  exit "${1:-0}"
+  exit "$1"
 }
 
 as_root() {

@@ -26,7 +26,8 @@ function processes.execute(words, how)
   local command = { "env", "-C", how.folder and (how.folder.path or how.folder) or "." }
   for name, value in pairs(how.env or {}) do command[#command + 1] = name .. "=" .. value end
   table.move(words, 1, #words, #command + 1, command)
-  local pipe = assert(io.popen(("exec %s <%s 2>%s"):format(processes.quote(command), input.path, messages.path)))
+  local line = ("exec %s <%s 2>%s"):format(processes.quote(command), input.path, messages.path)
+  local pipe = assert(io.popen(line))
   local stdout = pipe:read("a")
   local _, ending, code = pipe:close()
   local stderr <close> = assert(io.open(messages.path, "rb"))

@@ -109,7 +109,8 @@ function declaration.read(declared)
     if result.arguments[option.position] then
       errors.raise(WHO, "two parameters have position %d", option.position)
     end
-    if option.position then result.arguments[option.position] = option else table.insert(result.flags, option) end
+    local list = option.position and result.arguments or result.flags
+    list[option.position or #list + 1] = option
   end
   check_positions(result.arguments)
   return result

@@ -24,6 +24,18 @@ local function from_command_line(declared)
   return needed and require("nearfield.cli.flags").parse(line, words) or {}
 end
 
+--- Makes a typed 2 the float that its default is, so that the recipe's arithmetic cannot wrap around.
+---@param value any
+---@param kind string
+---@return any
+local function as_declared(value, kind)
+  if kind ~= "number" or value == nil then return value end
+  if type(value) == "number" then return value * 1.0 end
+  local list = {}
+  for i, item in ipairs(value) do list[i] = item * 1.0 end
+  return list
+end
+
 --- Declares a recipe's parameters and returns their values: those on the command line, or the defaults.
 --- Reading a name that was not declared is an error.
 ---@param declared table an optional description, then `name = default` or `name = { default =, help =, … }`
@@ -35,7 +47,9 @@ function parameters.parameters(declared)
   for i, option in ipairs(read.options) do
     local name = option[1]
     names[i] = name
-    if given[name] == nil then result[name] = option.default else result[name] = given[name] end
+    local value = given[name]
+    if value == nil then value = option.default end
+    result[name] = as_declared(value, option.items or option[2])
   end
   return setmetatable(result, {
     __index = function(_, name)
