@@ -2,10 +2,6 @@
 
 #include <float.h>
 
-// A sum of squares above this has lost nothing that matters to underflow.
-static const double LEAST_PLAIN_SQUARE = 0x1p-900;
-static const double RESCALING = 0x1p600;
-
 static double sum_squares(const nf_space *space, const double *a, const double *b, double factor) {
   double sum = 0;
   for (size_t axis = 0; axis < space->dimension; axis++) {
@@ -17,9 +13,9 @@ static double sum_squares(const nf_space *space, const double *a, const double *
 
 static double euclidean(const nf_space *space, const double *a, const double *b) {
   const double sum = sum_squares(space, a, b, 1);
-  if (sum >= LEAST_PLAIN_SQUARE && sum <= DBL_MAX)
+  if (sum >= NF_LEAST_PLAIN_SQUARE && sum <= DBL_MAX)
     return sqrt(sum);
-  const double factor = sum < 1 ? RESCALING : 1 / RESCALING;
+  const double factor = sum < 1 ? NF_RESCALING : 1 / NF_RESCALING;
   return sqrt(sum_squares(space, a, b, factor)) / factor;
 }
 

@@ -5,6 +5,11 @@
 #include <math.h>
 #include <stddef.h>
 
+// A sum of squares above this has lost nothing that matters to underflow.
+#define NF_LEAST_PLAIN_SQUARE 0x1p-900
+// Brings smaller steps, and by its inverse those whose squares overflow, into range.
+#define NF_RESCALING 0x1p600
+
 typedef enum { NF_EUCLIDEAN, NF_MANHATTAN, NF_MAXIMUM } nf_metric;
 
 typedef struct {

@@ -9,6 +9,7 @@
 #include <stdint.h>
 
 #define NF_TREE_MOST_POINTS ((size_t)INT32_MAX)
+#define NF_TREE_MOST_COLUMNS 100000
 // Stands for "no point".
 #define NF_NO_ROW UINT32_MAX
 // A ball reaches this fraction beyond its radius, so that sqrt(2) steps on a grid are inside.
@@ -18,7 +19,7 @@
 typedef struct nf_tree nf_tree;
 
 // Copies `count` row-major points, and the space, into a new tree. NF_INVALID for a value that is
-// not finite. Takes O(n log n) time and about 12 bytes for each coordinate. No points is allowed.
+// not finite. Takes O(n log n) time and about 9 bytes for each coordinate. No points is allowed.
 nf_status nf_tree_build(nf_task *task, const nf_space *space, const double *points, size_t count,
                         nf_tree **tree);
 void nf_tree_free(nf_tree *tree); // accepts NULL
@@ -41,6 +42,9 @@ typedef struct {
   bool by_position;
 } nf_knn_request;
 
+// NF_INVALID if k is out of range. Searches check this; callers may before they allocate.
+nf_status nf_knn_check(nf_task *task, const nf_tree *tree, const nf_knn_request *request);
+
 // Fills queries × k matrices, nearest first. `distance` may be NULL.
 nf_status nf_tree_knn(nf_task *task, const nf_tree *tree, const nf_knn_request *request,
                       uint32_t *index, double *distance);
@@ -56,7 +60,7 @@ typedef struct {
 // Runs on worker threads, once for each block, in no fixed order. `worker` is below task->threads.
 typedef nf_status (*nf_knn_sink)(void *context, const nf_knn_block *block, int worker);
 
-// nf_tree_knn in memory that does not grow with the number of queries.
+// nf_tree_knn without the matrices. It keeps 8 bytes for each of `queries`.
 nf_status nf_tree_knn_stream(nf_task *task, const nf_tree *tree, const nf_knn_request *request,
                              nf_knn_sink sink, void *context);
 
