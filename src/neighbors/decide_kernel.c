@@ -204,9 +204,10 @@ NF_INLINE nf_f64v euclidean(const nf_tree *tree, const double *query, const uint
   if (!((nf_f64v_below(sums, least) & nf_f64v_below((nf_f64v){0}, largest)) |
         nf_f64v_below(most, sums)))
     return nf_f64v_sqrt(sums);
-  const nf_f64v factors = nf_f64v_choose(
-      sums < least, one * NF_RESCALING, nf_f64v_choose(sums > most, one / NF_RESCALING, one));
-  return nf_f64v_sqrt(combine_steps(tree, NF_EUCLIDEAN, query, sites, &factors, &largest)) / factors;
+  const nf_f64v factors = nf_f64v_choose(sums < least, one * NF_RESCALING,
+                                         nf_f64v_choose(sums > most, one / NF_RESCALING, one));
+  return nf_f64v_sqrt(combine_steps(tree, NF_EUCLIDEAN, query, sites, &factors, &largest)) /
+         factors;
 }
 
 static void find_distances(nf_packet *packet, size_t query, size_t count) {

@@ -37,7 +37,8 @@ static void expand_twins(nf_packet *packet, size_t wanted) {
   for (size_t i = 0; i < packet->k; i++) {
     if (count == wanted && desk->distances[i] > list[count - 1].distance)
       break;
-    count = merge_twins(packet->tree, desk->sorted_items[i], desk->distances[i], list, count, wanted);
+    count =
+        merge_twins(packet->tree, desk->sorted_items[i], desk->distances[i], list, count, wanted);
   }
   for (size_t i = 0; i < count; i++) {
     desk->sorted_items[i] = list[i].item;
@@ -126,7 +127,8 @@ static nf_status search_slots(void *context, size_t begin, size_t end, int worke
     out->distance = nf_memory_new(rows * k, sizeof(double));
   }
   for (size_t first = begin; first < end; first += NF_PACKET) {
-    nf_packet *packet = nf_plan_load(&job->plan, worker, first, nf_size_min(end - first, NF_PACKET));
+    nf_packet *packet =
+        nf_plan_load(&job->plan, worker, first, nf_size_min(end - first, NF_PACKET));
     if (!packet || !out->index || !out->distance)
       return NF_NO_MEMORY;
     nf_packet_find_nearest(packet, job->wanted);

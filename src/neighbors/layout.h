@@ -68,7 +68,8 @@ static inline double nf_space_wrap(const nf_space *space, size_t axis, double x)
   return space->periods && space->periods[axis] > 0 ? nf_period_wrap(x, space->periods[axis]) : x;
 }
 
-// NF_INVALID unless the rows from `begin` to `end` are small enough for every distance to be finite.
+// NF_INVALID unless the rows from `begin` to `end` are small enough for every distance to be
+// finite.
 nf_status nf_points_check(nf_task *task, const double *points, size_t dimension, size_t begin,
                           size_t end);
 

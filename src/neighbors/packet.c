@@ -120,7 +120,8 @@ static double find_unit(const nf_packet *packet, bool is_first_walk) {
   if (bound < INFINITY && !is_first_walk)
     return bound;
   const size_t dimension = packet->tree->space.dimension;
-  const double *box = nf_node_box(packet->tree, find_seed_node(packet, packet->homes[packet->centre]));
+  const double *box =
+      nf_node_box(packet->tree, find_seed_node(packet, packet->homes[packet->centre]));
   double unit = bound < INFINITY ? bound : 0;
   for (size_t i = 0; i < 2 * dimension; i++)
     unit = fabs(box[i] - packet->origin[i]) > unit ? fabs(box[i] - packet->origin[i]) : unit;
@@ -179,7 +180,8 @@ static double place_query(nf_packet *packet, size_t query) {
   const float factor = nf_space_uses_products(space) ? -2 : 1;
   double norm = 0;
   for (size_t axis = 0; axis < dimension; axis++) {
-    const double x = (packet->queries[query * dimension + axis] - packet->origin[axis]) * packet->scale;
+    const double x =
+        (packet->queries[query * dimension + axis] - packet->origin[axis]) * packet->scale;
     packet->query_columns[axis * NF_PACKET + query] = (float)x;
     packet->query_rows[query * dimension + axis] = (float)x * factor;
     norm += space->metric == NF_EUCLIDEAN ? x * x : fabs(x);

@@ -53,11 +53,11 @@ typedef struct {
   double *origin; // twice over, to match a box
   double scale;
   float growth;
-  float *periods;               // infinite where there is none
-  float *query_columns;         // dimension × NF_PACKET
-  float *query_rows;            // width × dimension; times -2 where distances use dot products
-  float *leaf;                  // dimension × NF_LEAF, then the squared norms
-  float *box;                   // as in the tree, then the nearest ends of its periodic images
+  float *periods;       // infinite where there is none
+  float *query_columns; // dimension × NF_PACKET
+  float *query_rows;    // width × dimension; times -2 where distances use dot products
+  float *leaf;          // dimension × NF_LEAF, then the squared norms
+  float *box;           // as in the tree, then the nearest ends of its periodic images
   alignas(64) float limits[NF_PACKET];
   float norms[NF_PACKET], slacks[NF_PACKET];
   alignas(64) float measures[NF_PACKET][NF_LEAF];

@@ -71,8 +71,8 @@ nf_status nf_plan_open(nf_task *task, const nf_tree *tree, const double *queries
   plan->homes = nf_memory_new(count, sizeof(uint32_t));
   if (!plan->order || !plan->homes)
     return NF_NO_MEMORY;
-  NF_TRY(
-      nf_parallel_for(task, NULL, count, QUERIES_IN_CHUNK, locate_queries, &(locating){task, plan}));
+  NF_TRY(nf_parallel_for(task, NULL, count, QUERIES_IN_CHUNK, locate_queries,
+                         &(locating){task, plan}));
   return order_by_home(plan);
 }
 

@@ -208,7 +208,8 @@ static nf_status gather(gathering *job) {
   if (!job->stores || !job->shelves || !job->lengths || !lists->offsets)
     return NF_NO_MEMORY;
   NF_TRY(run_pilot(job));
-  NF_TRY(nf_parallel_for(job->task, "neighbours", slots, nf_plan_grain(&job->plan), search_slots, job));
+  NF_TRY(nf_parallel_for(job->task, "neighbours", slots, nf_plan_grain(&job->plan), search_slots,
+                         job));
 
   lists->offsets[0] = 0;
   for (size_t query = 0; query < lists->count; query++)
@@ -217,7 +218,8 @@ static nf_status gather(gathering *job) {
   lists->distance = job->with_distances ? nf_memory_new(job->pairs, sizeof(double)) : NULL;
   if (!lists->index || (job->with_distances && !lists->distance))
     return NF_NO_MEMORY;
-  return nf_parallel_for(job->task, NULL, slots, (size_t)PACKETS_IN_MOVE * NF_PACKET, move_slots, job);
+  return nf_parallel_for(job->task, NULL, slots, (size_t)PACKETS_IN_MOVE * NF_PACKET, move_slots,
+                         job);
 }
 
 nf_status nf_tree_radius(nf_task *task, const nf_tree *tree, const nf_radius_request *request,

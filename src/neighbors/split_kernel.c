@@ -50,7 +50,7 @@ static double select_value(const double *values, size_t count, size_t rank, doub
     size_t kept = 0;
     for (size_t i = 0; i < count; i += NF_F64_LANES) {
       const nf_f64v v = nf_f64v_load(values + i);
-      const unsigned mask = nf_f64v_below(pivot * sign, v * sign);
+      const unsigned mask = nf_f64v_below(v * sign, pivot * sign);
       nf_f64v_pack(spare + kept, v, mask);
       kept += nf_lanes_count(mask);
     }

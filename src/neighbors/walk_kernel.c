@@ -1,5 +1,6 @@
-// A packet's walk through the tree. A box is tested with the queries in the lanes. A leaf is brought
-// into the frame once, and then measured, with its sites in the lanes, by each query that reaches it.
+// A packet's walk through the tree. A box is tested with the queries in the lanes. A leaf is
+// brought into the frame once, and then measured, with its sites in the lanes, by each query that
+// reaches it.
 #include "neighbors/lanes.h"
 #include "neighbors/packet.h"
 
@@ -48,7 +49,8 @@ NF_INLINE void frame_box(geometry kind, nf_packet *packet, nf_node node) {
 }
 
 // Which of the queries in some vectors, from `first` on, reach the framed box.
-NF_INLINE uint64_t test_strip(geometry kind, const nf_packet *packet, size_t first, size_t vectors) {
+NF_INLINE uint64_t test_strip(geometry kind, const nf_packet *packet, size_t first,
+                              size_t vectors) {
   const size_t dimension = packet->tree->space.dimension;
   const float *box = packet->box;
   nf_f32v totals[STRIP] = {0};
@@ -128,7 +130,8 @@ NF_INLINE nf_f32v add_axis(geometry kind, nf_f32v total, nf_f32v sites, float qu
 }
 
 // Measures the framed leaf from `batch` queries into their rows of packet->measures, and returns
-// the set of those that have a site within their limits. NaN stands for a site that is out of range.
+// the set of those that have a site within their limits. NaN stands for a site that is out of
+// range.
 NF_INLINE uint64_t measure_batch(geometry kind, nf_packet *packet, uint64_t *rest, size_t batch) {
   const size_t dimension = packet->tree->space.dimension;
   size_t queries[BATCH];
@@ -262,8 +265,8 @@ void NF_KERNEL(nf_packet_seed)(nf_packet *packet, nf_node node, uint64_t queries
       const size_t query = nf_bits_take(&rest);
       float *measures = packet->candidates[query].measures + leaf * NF_LEAF;
       for (size_t i = 0; i < NF_LEAF; i += NF_F32_LANES)
-        nf_f32v_store(measures + i,
-                      nf_f32v_min(nf_f32v_load(packet->measures[query] + i), nf_f32v_fill(INFINITY)));
+        nf_f32v_store(measures + i, nf_f32v_min(nf_f32v_load(packet->measures[query] + i),
+                                                nf_f32v_fill(INFINITY)));
     }
   }
   while (queries) {
