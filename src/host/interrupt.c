@@ -1,11 +1,13 @@
 #include "host/interrupt.h"
 
 #include <lauxlib.h>
+#include <lualib.h>
 #include <signal.h>
 #include <stdbool.h>
 
 // A signal handler takes no context.
-static lua_State *running_state;
+static lua_State *main_state;
+static lua_State *volatile running_thread;
 static volatile sig_atomic_t interrupted;
 
 static int raise_interruption(lua_State *L) {
@@ -13,21 +15,17 @@ static int raise_interruption(lua_State *L) {
   return lua_error(L);
 }
 
-static bool is_library_function(lua_State *L, const char *library, const char *name) {
-  const int top = lua_gettop(L);
-  lua_getfield(L, LUA_REGISTRYINDEX, LUA_LOADED_TABLE);
-  const bool same = lua_getfield(L, -1, library) == LUA_TTABLE &&
-                    lua_getfield(L, -1, name) == LUA_TFUNCTION && lua_rawequal(L, top, -1);
-  lua_settop(L, top);
+static bool is_global(lua_State *L, const char *name) {
+  lua_getglobal(L, name);
+  const bool same = lua_rawequal(L, -2, -1);
+  lua_pop(L, 1);
   return same;
 }
 
 // Raises again whenever a protected call fails, but lets __close handlers run to their end.
 static void keep_unwinding(lua_State *L, lua_Debug *event) {
   lua_getinfo(L, "fr", event);
-  const bool catches = is_library_function(L, "_G", "pcall") ||
-                       is_library_function(L, "_G", "xpcall") ||
-                       is_library_function(L, "coroutine", "resume");
+  const bool catches = is_global(L, "pcall") || is_global(L, "xpcall");
   if (catches && lua_getlocal(L, event, event->ftransfer) && !lua_toboolean(L, -1))
     raise_interruption(L);
 }
@@ -42,8 +40,51 @@ static void start_unwinding(lua_State *L, lua_Debug *event) {
 static void on_interrupt(int signal_number) {
   (void)signal_number;
   interrupted = 1;
-  lua_sethook(running_state, start_unwinding,
-              LUA_MASKCALL | LUA_MASKRET | LUA_MASKLINE | LUA_MASKCOUNT, 1);
+  const int every_event = LUA_MASKCALL | LUA_MASKRET | LUA_MASKLINE | LUA_MASKCOUNT;
+  lua_sethook(main_state, start_unwinding, every_event, 1);
+  lua_State *thread = running_thread;
+  if (thread)
+    lua_sethook(thread, start_unwinding, every_event, 1);
+}
+
+// Calls upvalue 1, which resumes a coroutine: upvalue 2, or else the first argument.
+static int call_tracked(lua_State *L) {
+  lua_State *thread = lua_tothread(L, lua_upvalueindex(2));
+  if (!thread) {
+    luaL_checktype(L, 1, LUA_TTHREAD);
+    thread = lua_tothread(L, 1);
+  }
+  const sig_atomic_t already_interrupted = interrupted;
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_insert(L, 1);
+  lua_State *outer = running_thread;
+  running_thread = thread;
+  const int status = lua_pcall(L, lua_gettop(L) - 1, LUA_MULTRET, 0);
+  running_thread = outer;
+  if (interrupted && !already_interrupted)
+    start_unwinding(L, NULL);
+  return status == LUA_OK ? lua_gettop(L) : lua_error(L);
+}
+
+static int wrap_tracked(lua_State *L) {
+  luaL_checktype(L, 1, LUA_TFUNCTION);
+  lua_pushvalue(L, lua_upvalueindex(1));
+  lua_pushvalue(L, 1);
+  lua_call(L, 1, 1);
+  lua_getupvalue(L, -1, 1); // where the standard wrap keeps its coroutine
+  lua_pushcclosure(L, call_tracked, 2);
+  return 1;
+}
+
+void nf_interrupt_track_coroutines(lua_State *L) {
+  lua_getglobal(L, LUA_COLIBNAME);
+  lua_getfield(L, -1, "resume");
+  lua_pushcclosure(L, call_tracked, 1);
+  lua_setfield(L, -2, "resume");
+  lua_getfield(L, -1, "wrap");
+  lua_pushcclosure(L, wrap_tracked, 1);
+  lua_setfield(L, -2, "wrap");
+  lua_pop(L, 1);
 }
 
 int nf_interrupt_protect(lua_State *L) {
@@ -51,7 +92,7 @@ int nf_interrupt_protect(lua_State *L) {
   luaL_checktype(L, 2, LUA_TFUNCTION);
   lua_settop(L, 2);
   lua_insert(L, 1);
-  running_state = L;
+  main_state = L;
   interrupted = 0;
 
   // Without SA_RESTART, a blocking read ends too.

@@ -9,4 +9,8 @@
 // a second Ctrl-C ends the process. Call it on the main state, and do not nest it.
 int nf_interrupt_protect(lua_State *L);
 
+// A hook stops only the coroutine that it is set on, so this makes coroutine.resume and
+// coroutine.wrap note which one is running.
+void nf_interrupt_track_coroutines(lua_State *L);
+
 #endif

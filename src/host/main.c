@@ -88,6 +88,7 @@ static int protected_main(lua_State *L) {
   const command_line *line = lua_touserdata(L, 1);
   luaL_checkversion(L);
   luaL_openlibs(L);
+  nf_interrupt_track_coroutines(L);
   locate_modules(L);
 
   lua_getglobal(L, "require");

@@ -45,6 +45,16 @@ function files.read(path)
   return file:read("a")
 end
 
+--- The sorted paths of the files in a folder whose names match a pattern.
+function files.list(folder, pattern)
+  local paths = {}
+  for _, name in ipairs(require("nearfield.host").list(folder)) do
+    if name:find(pattern) then paths[#paths + 1] = folder .. "/" .. name end
+  end
+  table.sort(paths)
+  return paths
+end
+
 --- The checkout's full path.
 files.root = processes.execute({ "pwd" }).stdout:match("[^\n]+")
 

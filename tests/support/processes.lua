@@ -39,4 +39,25 @@ function processes.run(arguments, how)
   return processes.execute({ processes.program, table.unpack(arguments) }, how)
 end
 
+--- The folder that holds bin/, lib/ and share/.
+processes.prefix = processes.program:match("^(.*)/bin/[^/]*$")
+
+--- Runs the stock interpreter with Nearfield on its paths, as `execute` does.
+function processes.stock_lua(arguments, how)
+  -- Sanitized modules need their runtime loaded first.
+  local maps <close> = assert(io.open("/proc/self/maps"))
+  return processes.execute({
+    "LD_PRELOAD=" .. (maps:read("a"):match("/%S*libasan%.so%S*") or ""),
+    "LUA_PATH_5_4=" .. ("@/share/lua/5.4/?.lua;@/share/lua/5.4/?/init.lua;;"):gsub("@", processes.prefix),
+    "LUA_CPATH_5_4=" .. processes.prefix .. "/lib/lua/5.4/?.so;;",
+    "lua5.4", table.unpack(arguments),
+  }, how)
+end
+
+--- Runs nearfield on a pseudo-terminal. All that it shows is in `stdout`.
+function processes.on_terminal(arguments, how)
+  local command = processes.quote { processes.program, table.unpack(arguments) }
+  return processes.execute({ "TERM=xterm", "SHELL=/bin/sh", "script", "-qec", command, "/dev/null" }, how)
+end
+
 return processes
