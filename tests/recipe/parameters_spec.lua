@@ -133,7 +133,8 @@ describe("a recipe with parameters", function()
   it("is inspected without running past its declaration", function()
     local found = parameters.inspect(folder:write("stops.lua", RECIPE:gsub("leaked = true", "error()")))
     assert.equal("Counts pockets.", found.description)
-    assert.same({ "r", "number", 1.5 }, { found.options[3][1], found.options[3][2], found.options[3].default })
+    local r = found.options[3]
+    assert.same({ "r", "number", 1.5 }, { r[1], r[2], r.default })
     assert.is_nil(parameters.inspect(folder:write("none.lua", "return 1")))
   end)
 
