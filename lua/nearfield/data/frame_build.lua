@@ -1,0 +1,105 @@
+--- The columns of a new frame, from each form that nf.frame takes.
+local column = require "nearfield.data.frame_column"
+local errors = require "nearfield.errors"
+local options = require "nearfield.options"
+local summary = require "nearfield.summary"
+
+local build = {}
+
+---@param map table
+---@param who string
+---@return string[]
+function build.sorted_names(map, who)
+  local names = {}
+  for name in pairs(map) do
+    names[#names + 1] = options.argument(who, name, { "a column's name", "string" })
+  end
+  table.sort(names)
+  return names
+end
+
+---@param records table[]
+---@param who string
+---@return table<string, nearfield.Column>
+local function columns_of_records(records, who)
+  local lists = {}
+  for i, record in ipairs(records) do
+    for name, value in pairs(options.argument(who, record, { "row " .. i, "table" })) do
+      lists[name] = lists[name] or {}
+      lists[name][i] = value
+    end
+  end
+  for name, list in pairs(lists) do lists[name] = column.from_list(list, #records, who, name) end
+  return lists
+end
+
+---@param source nearfield.Array|any[][] a matrix or a list of rows
+---@param names string[]?
+---@param who string
+---@return string[] names, nearfield.Column[] columns, table about
+local function from_rows(source, names, who)
+  local is_list = type(source) == "table"
+  local width = is_list and #source[1] or select(2, source:shape()) or 1
+  if names and #names ~= width then
+    errors.raise(who, "%s for %s", summary.count(#names, "name"), summary.count(width, "column"))
+  end
+  local unnamed = not names or nil
+  names = names or build.default_names(width)
+  local columns = {}
+  for j = 1, width do
+    if is_list then
+      local list = {}
+      for i, row in ipairs(source) do
+        if type(row) ~= "table" or #row ~= width then
+          errors.raise(who, "row %d must be a list of %s, as row 1 is", i, summary.count(width, "value"))
+        end
+        list[i] = row[j]
+      end
+      columns[j] = column.from_list(list, #source, who, names[j])
+    else
+      columns[j] = select(2, source:shape()) and source:column(j) or source
+    end
+  end
+  return names, columns, { unnamed = unnamed }
+end
+
+--- "x1", "x2", …: the names of columns that came without any.
+---@param count integer
+---@return string[]
+function build.default_names(count)
+  local names = {}
+  for j = 1, count do names[j] = "x" .. j end
+  return names
+end
+
+local frame_schema = options.schema("nf.frame", {
+  { "names", "list", help = "the names of a matrix's columns, or the columns that come first" },
+})
+
+--- The parts of the frame that the arguments of nf.frame describe.
+---@param source table|nearfield.Array
+---@param settings? { names: string[]? }|string[] the list of names alone will do
+---@return string[] names, nearfield.Column[] columns, table? about
+function build.columns(source, settings)
+  local who = "nf.frame"
+  options.argument(who, source, { "the data", "table|array" })
+  if type(settings) == "table" and settings[1] then settings = { names = settings } end
+  local first = frame_schema:check(settings).names
+  if type(source) ~= "table" or type(source[1]) == "table" and source[1][1] ~= nil then
+    return from_rows(source, first, who)
+  end
+  local by_name = source[1] ~= nil and columns_of_records(source, who) or source
+  local names, columns, placed = { table.unpack(first or {}) }, {}, {}
+  for _, name in ipairs(names) do placed[name] = true end
+  local given = build.sorted_names(by_name, who)
+  for _, name in ipairs(given) do names[#names + 1] = not placed[name] and name or nil end
+  for j, name in ipairs(names) do
+    if by_name[name] == nil and #given > 0 then
+      errors.raise(who, "no column %s; %s", errors.describe(name), errors.suggest(name, given))
+    end
+    columns[j] = column.from(by_name[name] == nil and {} or by_name[name], who, name)
+  end
+  return names, columns
+end
+
+return build
