@@ -8,6 +8,9 @@ local twosample = {}
 ---@field name string the public function, which starts each error message
 ---@field k integer at most #benchmark and #trial - 1
 ---@field period? nearfield.Array one period for each column, 0 where it has none
+---@field permutations? integer about how many a pool will serve (1000). Like the next two, it changes only the cost.
+---@field method? "cheapest"|"walk"|"search" how a pool finds neighbours in the smaller sample
+---@field longest? integer the most neighbours that a pool keeps for a point
 
 ---The distances from each trial point to its k-th neighbour in the benchmark, and in the trial sample without
 ---itself. With `queries`, from each query to both whole samples. Distances may be zero.
@@ -58,6 +61,10 @@ function Pool:tolerance() end
 ---@param permutation integer
 ---@return nearfield.Array is_trial booleans
 function Pool:labels(seed, permutation) end
+
+---How the pool works: its method, and the length of its lists.
+---@return "walk"|"search" method, integer length
+function Pool:plan() end
 
 ---Deals labels without any points, uniformly over the deals of the given sizes.
 ---@param benchmark_size integer
