@@ -31,7 +31,8 @@ const nf_list *nf_longer_find(nf_longer_lists *longer, size_t position, size_t l
   drop(list);
   const size_t wanted = nf_size_max(length + length / 2 + 1, pool->plan.enough);
   const size_t found = nf_size_min(wanted, pool->count - 1);
-  int64_t *ticks = reserve(longer, found) ? nf_memory_new(found, sizeof(int64_t) + sizeof(uint32_t)) : NULL;
+  int64_t *ticks =
+      reserve(longer, found) ? nf_memory_new(found, sizeof(int64_t) + sizeof(uint32_t)) : NULL;
   if (!ticks)
     return NULL;
   uint32_t *neighbors = (uint32_t *)(ticks + found);

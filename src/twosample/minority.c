@@ -71,7 +71,8 @@ static nf_status search_trial_lanes(void *context, size_t begin, size_t end, int
   search *own = context;
   nf_task serial = nf_task_serial(own->task);
   for (size_t item = begin; item < end; item++)
-    NF_TRY(search_trial_lane(&serial, own, own->first_lane + item, own->scratch + worker * own->scratch_size));
+    NF_TRY(search_trial_lane(&serial, own, own->first_lane + item,
+                             own->scratch + worker * own->scratch_size));
   return NF_OK;
 }
 
@@ -135,7 +136,8 @@ nf_status nf_minority_round(nf_task *task, const nf_pool *pool, const nf_round *
                                           : nf_sweep_scratch(pool, own.size);
   own.members = nf_memory_new(NF_BATCH_LANES * own.size, sizeof *own.members);
   own.scratch = nf_memory_zeroed(task->threads * own.scratch_size, sizeof *own.scratch);
-  const nf_status status = own.members && own.scratch ? search_round(&own, round, sums) : NF_NO_MEMORY;
+  const nf_status status =
+      own.members && own.scratch ? search_round(&own, round, sums) : NF_NO_MEMORY;
   free(own.members);
   free(own.scratch);
   nf_boxes_free(&own.boxes);

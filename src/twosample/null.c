@@ -42,9 +42,11 @@ static nf_status deal_rounds(nf_task *task, dealer *own, size_t most_batches, nf
     const uint64_t first = own->range.first + own->done;
     own->first_batch = first / NF_BATCH_LANES;
     round->begin = first % NF_BATCH_LANES;
-    round->end = nf_size_min(round->begin + own->range.count - own->done, most_batches * NF_BATCH_LANES);
+    round->end =
+        nf_size_min(round->begin + own->range.count - own->done, most_batches * NF_BATCH_LANES);
     round->batches = nf_size_blocks(round->end, NF_BATCH_LANES);
-    NF_TRY(nf_parallel_for(task, NULL, round->batches, nf_size_blocks(CHUNK_ROWS, round->points), deal_batches, own));
+    NF_TRY(nf_parallel_for(task, NULL, round->batches, nf_size_blocks(CHUNK_ROWS, round->points),
+                           deal_batches, own));
     NF_TRY(sink(task, context, round, own->done));
     own->done += round->end - round->begin;
   }
@@ -60,7 +62,8 @@ nf_status nf_null_deal(nf_task *task, nf_sizes sizes, nf_permutations range, nf_
   own.round.labels = nf_memory_new(batches * points, sizeof *own.round.labels);
   if (!own.round.labels)
     return NF_NO_MEMORY;
-  nf_task inner = {.threads = task->threads, .level = task->level, .watcher = watch_range, .owner = &own};
+  nf_task inner = {
+      .threads = task->threads, .level = task->level, .watcher = watch_range, .owner = &own};
   const nf_status status = deal_rounds(&inner, &own, batches, sink, context);
   free(own.round.labels);
   return status == NF_OK ? NF_OK : nf_task_fail(task, status, "%s", inner.message);
@@ -78,7 +81,8 @@ nf_status nf_null_round(nf_task *task, const nf_pool *pool, const nf_round *roun
     status = nf_walk_round(task, pool, round, sums);
   const double offset = nf_statistic_of_mean(pool->sizes, 0);
   for (size_t lane = round->begin; lane < round->end; lane++)
-    statistics[lane - round->begin] = (double)sums[lane] * NF_TICK / (double)pool->sizes.trial + offset;
+    statistics[lane - round->begin] =
+        (double)sums[lane] * NF_TICK / (double)pool->sizes.trial + offset;
   free(sums);
   return status;
 }
@@ -88,7 +92,8 @@ typedef struct {
   void *results;
 } collector;
 
-static nf_status collect_statistics(nf_task *task, void *context, const nf_round *round, size_t done) {
+static nf_status collect_statistics(nf_task *task, void *context, const nf_round *round,
+                                    size_t done) {
   const collector *own = context;
   return nf_null_round(task, own->pool, round, (double *)own->results + done);
 }

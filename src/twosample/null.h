@@ -12,7 +12,8 @@ typedef struct {
 } nf_permutations;
 
 // Hears of each round in order. `done` permutations of the range came before it.
-typedef nf_status (*nf_round_sink)(nf_task *task, void *context, const nf_round *round, size_t done);
+typedef nf_status (*nf_round_sink)(nf_task *task, void *context, const nf_round *round,
+                                   size_t done);
 
 // Deals a range of permutations round by round, in memory that does not grow with the range.
 nf_status nf_null_deal(nf_task *task, nf_sizes sizes, nf_permutations range, nf_round_sink sink,

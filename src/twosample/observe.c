@@ -30,7 +30,8 @@ static nf_status search_sample(nf_task *task, const nf_pool *pool, sample_rows s
     if (isnan(reach[row]))
       copy_row(pool, pool->sizes.benchmark + row, queries + dimension * query++);
   const nf_knn_request request = {.k = sample.rank, .queries = queries, .query_count = missing};
-  const nf_status status = nf_points_reach(task, &pool->space, points, sample.count, &request, found);
+  const nf_status status =
+      nf_points_reach(task, &pool->space, points, sample.count, &request, found);
   for (size_t row = 0, query = 0; status == NF_OK && row < trial; row++)
     if (isnan(reach[row]))
       reach[row] = found[query++];

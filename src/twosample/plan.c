@@ -84,7 +84,8 @@ static double query_cost(double count, double wanted, double dimension) {
 static double walk_cost(const nf_samples *samples, nf_plan plan, size_t permutations) {
   const size_t count = samples->sizes.benchmark + samples->sizes.trial;
   const size_t batches = nf_size_blocks(permutations, NF_BATCH_LANES);
-  const size_t searches = plan.length ? 1 : 2 * nf_size_blocks(batches, nf_plan_round_batches(count));
+  const size_t searches =
+      plan.length ? 1 : 2 * nf_size_blocks(batches, nf_plan_round_batches(count));
   const double length = (double)plan.enough;
   const double query = query_cost((double)count, length, (double)samples->space.dimension);
   return (double)count * ((double)searches * (query + 4 * length) + (double)batches * 2 * length);

@@ -8,10 +8,10 @@
 typedef struct {
   nf_task *task;
   nf_pool *pool;
-  size_t found;          // neighbours for each point
-  int64_t *ticks;        // `stride` for each worker
+  size_t found;   // neighbours for each point
+  int64_t *ticks; // `stride` for each worker
   size_t stride;
-  uint8_t *is_trial;     // by position
+  uint8_t *is_trial;      // by position
   atomic_uint coincident; // the lowest row that has k copies, or NF_NO_ROW
 } list_builder;
 
@@ -77,7 +77,8 @@ static nf_status refuse_copies(nf_task *task, const nf_pool *pool, size_t row) {
 
 static nf_status find_lists(nf_task *task, nf_pool *pool) {
   const size_t found = nf_size_max(pool->plan.length, pool->k);
-  list_builder builder = {task, pool, found, .stride = found + NF_ALIGNMENT, .coincident = NF_NO_ROW};
+  list_builder builder = {task, pool, found, .stride = found + NF_ALIGNMENT,
+                          .coincident = NF_NO_ROW};
   builder.ticks = nf_memory_new(task->threads * builder.stride, sizeof *builder.ticks);
   builder.is_trial = nf_memory_new(pool->count, 1);
   nf_status status = NF_NO_MEMORY;
@@ -112,7 +113,8 @@ static nf_status arrange_points(nf_task *task, const nf_samples *samples, nf_poo
                                      : samples->trial + (row - first) * dimension;
     pool->positions[row] = (uint32_t)position;
     for (size_t axis = 0; axis < dimension; axis++) {
-      const double x = periods && periods[axis] ? nf_period_wrap(from[axis], periods[axis]) : from[axis];
+      const double x =
+          periods && periods[axis] ? nf_period_wrap(from[axis], periods[axis]) : from[axis];
       pool->points[position * dimension + axis] = x;
       most = fabs(x) > most ? fabs(x) : most;
     }
@@ -158,7 +160,8 @@ nf_status nf_pool_build(nf_task *task, const nf_samples *samples, const nf_plan_
   NF_TRY(arrange_points(task, samples, pool, &largest));
   if (isinf(2 * largest * sqrt((double)pool->space.dimension)))
     return nf_task_fail(task, NF_INVALID,
-                        "with values as large as %g, distances may overflow; rescale the data", largest);
+                        "with values as large as %g, distances may overflow; rescale the data",
+                        largest);
   NF_TRY(find_lists(task, pool));
   // A search works on squares. Walks that run off the short lists are slower, but need none.
   if (pool->plan.method == NF_METHOD_SEARCH && !has_ordinary_squares(pool, largest))
@@ -181,5 +184,6 @@ void nf_pool_free(nf_pool *pool) {
 
 size_t nf_pool_bytes(const nf_pool *pool) {
   const size_t list = pool->plan.length * sizeof(uint32_t) + pool->segments * sizeof(nf_tick_table);
-  return nf_tree_bytes(pool->tree) + pool->count * (list + (pool->space.dimension + 3) * sizeof(double));
+  return nf_tree_bytes(pool->tree) +
+         pool->count * (list + (pool->space.dimension + 3) * sizeof(double));
 }

@@ -1,5 +1,6 @@
 // Both samples as one, with each point's nearest neighbours in order. A permutation changes only
-// labels, so these lists serve all of them. Points are named by their positions in the tree's order.
+// labels, so these lists serve all of them. Points are named by their positions in the tree's
+// order.
 #ifndef NF_TWOSAMPLE_POOL_H
 #define NF_TWOSAMPLE_POOL_H
 
@@ -13,14 +14,14 @@ typedef struct {
   size_t count, k;
   nf_plan plan;
   nf_tree *tree;
-  const uint32_t *rows; // the pooled row at each position: the benchmark's come first
-  uint32_t *positions;  // the inverse
-  double *points;       // count × dimension, with periodic axes wrapped
-  uint32_t *neighbors;  // count × plan.length
-  size_t segments;      // of each list
+  const uint32_t *rows;  // the pooled row at each position: the benchmark's come first
+  uint32_t *positions;   // the inverse
+  double *points;        // count × dimension, with periodic axes wrapped
+  uint32_t *neighbors;   // count × plan.length
+  size_t segments;       // of each list
   nf_tick_table *tables; // count × segments
-  int64_t *bases;       // the ticks of each point's k-th neighbour, from which its tables count
-  bool *is_listed;      // false where no list is kept, or its distances outgrow the tables
+  int64_t *bases;        // the ticks of each point's k-th neighbour, from which its tables count
+  bool *is_listed;       // false where no list is kept, or its distances outgrow the tables
   double *to_benchmark, *to_trial; // for each trial row as observed; NaN where the list ran out
 } nf_pool;
 

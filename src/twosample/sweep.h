@@ -14,7 +14,7 @@ static inline size_t nf_box_points(int tier) {
 }
 
 typedef struct {
-  double *coordinates; // for each box of tier 0, dimension × NF_BOX_POINTS
+  double *coordinates;          // for each box of tier 0, dimension × NF_BOX_POINTS
   double *bounds[NF_BOX_TIERS]; // for each box and axis, a centre and a half-width
 } nf_boxes;
 

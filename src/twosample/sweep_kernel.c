@@ -79,7 +79,8 @@ static candidates narrow(const sweeper *own, candidates from, const double *boun
 }
 
 // Squares are added in axis order and without FMA, to agree with the tree to the last bit.
-NF_INLINE void reach_group(const sweeper *own, candidates from, const double *points, double *reach) {
+NF_INLINE void reach_group(const sweeper *own, candidates from, const double *points,
+                           double *reach) {
   nf_f64v *best = (nf_f64v *)own->best;
   const size_t k = own->k, dimension = own->dimension, stride = own->stride;
   for (size_t slot = 0; slot < k * GROUP; slot++)
@@ -126,8 +127,9 @@ static int64_t sum_box(sweeper *own, candidates from, int tier, size_t box) {
   const size_t begin = box * nf_box_points(tier);
   if (begin >= sweep->pool->count)
     return 0;
-  const candidates near = narrow(own, from, sweep->boxes->bounds[tier] + box * 2 * own->dimension,
-                                 sweep->scratch + (size_t)(tier + 1) * own->dimension * own->stride);
+  const candidates near =
+      narrow(own, from, sweep->boxes->bounds[tier] + box * 2 * own->dimension,
+             sweep->scratch + (size_t)(tier + 1) * own->dimension * own->stride);
   if (tier == 0)
     return sum_smallest_box(own, near, begin);
   int64_t sum = 0;
@@ -140,7 +142,8 @@ int64_t NF_KERNEL(nf_sweep_box)(const nf_sweep *sweep, int tier, size_t box) {
   const nf_pool *pool = sweep->pool;
   const size_t dimension = pool->space.dimension, stride = nf_sweep_stride(sweep->member_count);
   double *rest = sweep->scratch + (NF_BOX_TIERS + 1) * dimension * stride;
-  sweeper own = {sweep, dimension, pool->k, stride, pool->space.periods, rest, rest + stride, rest + 2 * stride, 0};
+  sweeper own = {sweep, dimension,     pool->k,           stride, pool->space.periods,
+                 rest,  rest + stride, rest + 2 * stride, 0};
   for (size_t i = 0; i < sweep->member_count; i++) {
     own.next_member += sweep->members[i] < box * nf_box_points(tier);
     for (size_t axis = 0; axis < dimension; axis++)

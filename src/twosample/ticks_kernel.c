@@ -15,8 +15,9 @@ NF_INLINE nf_f64v portable_log(nf_f64v x) {
   const nf_u64v one = (nf_u64v)nf_f64v_fill(1);
   const nf_u64v biased = (bits + one - (nf_u64v)nf_f64v_fill(M_SQRT1_2)) >> 52;
   const nf_f64v mantissa = (nf_f64v)(bits + one - (biased << 52));
-  const nf_f64v exponent = (nf_f64v)(biased - (nf_u64v)(is_tiny & 64) +
-                                     (nf_u64v)nf_f64v_fill(ROUNDER)) - (ROUNDER + 1023);
+  const nf_f64v exponent =
+      (nf_f64v)(biased - (nf_u64v)(is_tiny & 64) + (nf_u64v)nf_f64v_fill(ROUNDER)) -
+      (ROUNDER + 1023);
   // log m = 2 atanh s, with |s| < 0.172.
   const nf_f64v s = (mantissa - 1) / (mantissa + 1), s2 = s * s, s4 = s2 * s2;
   const nf_f64v low = (2 + s2 * (2.0 / 3)) + s4 * (2.0 / 5 + s2 * (2.0 / 7));

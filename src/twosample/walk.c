@@ -18,14 +18,15 @@ typedef struct {
 static nf_tile describe_batch(const nf_pool *pool, const nf_round *round, size_t batch) {
   const size_t first = batch * NF_BATCH_LANES;
   const size_t end = nf_size_min(round->end - first, NF_BATCH_LANES);
-  nf_label_row used = {0};
+  const nf_label_row none = {{0}};
+  nf_label_row used = none;
   for (size_t lane = batch ? 0 : round->begin; lane < end; lane++)
     used.words[lane / 64] |= UINT64_C(1) << lane % 64;
   const bool to_both = pool->plan.method == NF_METHOD_WALK;
   const bool is_trial_rarer = pool->sizes.trial < pool->sizes.benchmark;
   return (nf_tile){.labels = round->labels + batch * round->points,
-                   .to_benchmark = to_both || is_trial_rarer ? used : (nf_label_row){0},
-                   .to_trial = to_both || !is_trial_rarer ? used : (nf_label_row){0}};
+                   .to_benchmark = to_both || is_trial_rarer ? used : none,
+                   .to_trial = to_both || !is_trial_rarer ? used : none};
 }
 
 static nf_status walk_points(void *context, size_t begin, size_t end, int worker) {
@@ -70,11 +71,14 @@ static nf_status run(nf_task *task, round_walk *walk, int64_t *sums) {
 }
 
 nf_status nf_walk_round(nf_task *task, const nf_pool *pool, const nf_round *round, int64_t *sums) {
-  round_walk walk = {pool, round, task->level,
+  round_walk walk = {pool,
+                     round,
+                     task->level,
                      nf_memory_new(round->batches, sizeof *walk.batches),
                      nf_memory_new(task->threads, sizeof *walk.longer),
                      nf_memory_zeroed(task->threads * round->batches, sizeof *walk.sums)};
-  const nf_status status = walk.batches && walk.longer && walk.sums ? run(task, &walk, sums) : NF_NO_MEMORY;
+  const nf_status status =
+      walk.batches && walk.longer && walk.sums ? run(task, &walk, sums) : NF_NO_MEMORY;
   free(walk.batches);
   free(walk.longer);
   free(walk.sums);

@@ -5,8 +5,8 @@
 #include "twosample/deal.h"
 #include "twosample/longer.h"
 
-// Adds Σ (ticks of r_B - base) - (ticks of r_T - base) over the trial points to sums[lane], for each
-// lane of the round. Under NF_METHOD_SEARCH it leaves out the smaller sample's term.
+// Adds Σ (ticks of r_B - base) - (ticks of r_T - base) over the trial points to sums[lane], for
+// each lane of the round. Under NF_METHOD_SEARCH it leaves out the smaller sample's term.
 nf_status nf_walk_round(nf_task *task, const nf_pool *pool, const nf_round *round, int64_t *sums);
 
 // The sums of a batch, in the order in which vectors produce them: lane l is at [l % 16][l / 16].

@@ -45,7 +45,8 @@ static void flush(slice *own) {
       memcpy(digits[digit], &own->digits[digit][bit], sizeof digits[digit]);
     int64_t *sums = &own->sums->ticks[bit][own->word * 4];
     for (int i = 0; i < SUM_LANES; i++)
-      sums[i] += digits[0][i] + digits[1][i] * 256 + (int64_t)(digits[2][i] + digits[3][i] * 256) * 65536;
+      sums[i] +=
+          digits[0][i] + digits[1][i] * 256 + (int64_t)(digits[2][i] + digits[3][i] * 256) * 65536;
   }
   memset(own->digits, 0, sizeof own->digits);
   own->pending = 0;
@@ -103,8 +104,8 @@ NF_INLINE int64_t rise_at(const nf_list *list, size_t k, size_t done, size_t ste
   return rise;
 }
 
-NF_INLINE void add_singly(slice *own, const nf_list *list, size_t k, size_t done, const stops *found,
-                          nf_lanes added_lanes) {
+NF_INLINE void add_singly(slice *own, const nf_list *list, size_t k, size_t done,
+                          const stops *found, nf_lanes added_lanes) {
   uint64_t ended[NF_SLICE_WORDS], added[NF_SLICE_WORDS], planes[STOP_PLANES][NF_SLICE_WORDS];
   memcpy(ended, &found->ended, sizeof ended);
   memcpy(added, &added_lanes, sizeof added);
@@ -118,7 +119,8 @@ NF_INLINE void add_singly(slice *own, const nf_list *list, size_t k, size_t done
     for (int plane = 0; plane < STOP_PLANES; plane++)
       step |= (planes[plane][word] >> bit & 1) << plane;
     const int64_t sign = (int64_t)(added[word] >> bit & 1) * 2 - 1;
-    own->sums->ticks[bit % 16][(own->word + word) * 4 + bit / 16] += sign * rise_at(list, k, done, step);
+    own->sums->ticks[bit % 16][(own->word + word) * 4 + bit / 16] +=
+        sign * rise_at(list, k, done, step);
   }
 }
 
@@ -170,11 +172,13 @@ NF_INLINE void walk_list(slice *own, const nf_list *list, size_t k, int planes,
   start(own, &benchmark, planes, all, list, k);
   start(own, &trial, planes, none, list, k);
   size_t done = 0;
-  for (; done < steps && nf_lanes_any(benchmark.walking & trial.walking); done += NF_SEGMENT_STEPS) {
+  for (; done < steps && nf_lanes_any(benchmark.walking & trial.walking);
+       done += NF_SEGMENT_STEPS) {
     const stops added = walk_segment(own, &benchmark, planes, all, rest + done, steps - done);
     const stops taken = walk_segment(own, &trial, planes, none, rest + done, steps - done);
     if (list->tables) {
-      add_by_table(own, &list->tables[done / NF_SEGMENT_STEPS], &added, added.ended, &taken, taken.ended);
+      add_by_table(own, &list->tables[done / NF_SEGMENT_STEPS], &added, added.ended, &taken,
+                   taken.ended);
     } else {
       add_singly(own, list, k, done, &added, all);
       add_singly(own, list, k, done, &taken, none);
@@ -192,7 +196,8 @@ NF_INLINE void walk_list(slice *own, const nf_list *list, size_t k, int planes,
   for (; done < steps && nf_lanes_any(trial.walking); done += NF_SEGMENT_STEPS) {
     const stops found = walk_segment(own, &trial, planes, side, rest + done, steps - done);
     if (list->tables && nf_lanes_count(found.ended) > MOST_SINGLY)
-      add_by_table(own, &list->tables[done / NF_SEGMENT_STEPS], &found, found.ended & side, &found, found.ended & ~side);
+      add_by_table(own, &list->tables[done / NF_SEGMENT_STEPS], &found, found.ended & side, &found,
+                   found.ended & ~side);
     else
       add_singly(own, list, k, done, &found, side);
   }

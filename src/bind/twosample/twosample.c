@@ -26,7 +26,8 @@ static const nf_array *check_points(lua_State *L, int index, const char *name, s
                 dimension, points->columns);
   const size_t bad = nf_array_find_nonfinite(points);
   if (bad < nf_array_size(points))
-    nf_lua_fail(L, "%s: row %zu, column %zu is not finite", name, bad / dimension + 1, bad % dimension + 1);
+    nf_lua_fail(L, "%s: row %zu, column %zu is not finite", name, bad / dimension + 1,
+                bad % dimension + 1);
   return points;
 }
 
@@ -48,10 +49,15 @@ static nf_samples check_samples(lua_State *L, const char *name) {
   const nf_array *trial = check_points(L, TRIAL, name, dimension);
   const lua_Integer k = nf_lua_field_integer(L, SETTINGS, "k");
   if (k < 1 || (size_t)k > benchmark->rows || (size_t)k >= trial->rows)
-    nf_lua_fail(L, "%s: k = %lld must be at least 1, at most the %zu benchmark points and below the %zu trial points",
+    nf_lua_fail(L,
+                "%s: k = %lld must be at least 1, at most the %zu benchmark points and below the "
+                "%zu trial points",
                 name, k, benchmark->rows, trial->rows);
   return (nf_samples){{dimension, NF_EUCLIDEAN, check_periods(L, name, dimension)},
-                      {benchmark->rows, trial->rows}, benchmark->numbers, trial->numbers, (size_t)k};
+                      {benchmark->rows, trial->rows},
+                      benchmark->numbers,
+                      trial->numbers,
+                      (size_t)k};
 }
 
 static double *push_numbers(lua_State *L, size_t count) {
@@ -62,13 +68,16 @@ static int distances(lua_State *L) {
   lua_settop(L, QUERIES);
   const char *name = push_name(L);
   const nf_samples samples = check_samples(L, name);
-  const nf_array *queries = lua_isnil(L, QUERIES) ? NULL : check_points(L, QUERIES, name, samples.space.dimension);
+  const nf_array *queries =
+      lua_isnil(L, QUERIES) ? NULL : check_points(L, QUERIES, name, samples.space.dimension);
   const size_t count = queries ? queries->rows : samples.sizes.trial;
   double *to_benchmark = push_numbers(L, count), *to_trial = push_numbers(L, count);
   if (count == 0)
     return 2;
   nf_lua_call call;
-  nf_lua_end(&call, nf_samples_reach(nf_lua_begin(L, &call, name), &samples, queries ? queries->numbers : NULL, count, to_benchmark, to_trial));
+  nf_lua_end(&call,
+             nf_samples_reach(nf_lua_begin(L, &call, name), &samples,
+                              queries ? queries->numbers : NULL, count, to_benchmark, to_trial));
   return 2;
 }
 
@@ -136,7 +145,8 @@ static int pool_labels(lua_State *L) {
   const uint64_t seed = (uint64_t)luaL_checkinteger(L, 2), permutation = check_permutation(L, 3);
   uint8_t *is_trial = nf_lua_new_vector(L, NF_BOOLEAN, pool->count)->booleans;
   nf_lua_call call;
-  nf_lua_end(&call, nf_null_labels(nf_lua_begin(L, &call, name), pool, seed, permutation, is_trial));
+  nf_lua_end(&call,
+             nf_null_labels(nf_lua_begin(L, &call, name), pool, seed, permutation, is_trial));
   return 1;
 }
 
@@ -170,14 +180,16 @@ static size_t size_setting(lua_State *L, const char *key, size_t otherwise) {
 static int new_pool(lua_State *L) {
   const char *name = push_name(L);
   const nf_samples samples = check_samples(L, name);
-  nf_plan_request request = {size_setting(L, "permutations", 1000), NF_METHOD_CHEAPEST, size_setting(L, "longest", SIZE_MAX)};
+  nf_plan_request request = {size_setting(L, "permutations", 1000), NF_METHOD_CHEAPEST,
+                             size_setting(L, "longest", SIZE_MAX)};
   if (has_setting(L, "method"))
     request.method = (nf_method)nf_lua_field_choice(L, SETTINGS, "method", METHODS);
   nf_pool *pool = nf_lua_new_handle(L, &POOL);
   lua_pushstring(L, name);
   lua_setiuservalue(L, -2, 1);
-  static const luaL_Reg methods[] = {{"observed", pool_observed}, {"null", pool_null}, {"labels", pool_labels},
-                                     {"tolerance", pool_tolerance}, {"plan", pool_plan}, {NULL, NULL}};
+  static const luaL_Reg methods[] = {{"observed", pool_observed}, {"null", pool_null},
+                                     {"labels", pool_labels},     {"tolerance", pool_tolerance},
+                                     {"plan", pool_plan},         {NULL, NULL}};
   lua_getmetatable(L, -1);
   luaL_setfuncs(L, methods, 0);
   lua_pop(L, 1);
@@ -205,7 +217,11 @@ static int labels(lua_State *L) {
 }
 
 NF_LUA_MODULE(twosample) {
-  static const luaL_Reg functions[] = {{"distances", distances}, {"statistic", statistic}, {"pool", new_pool}, {"labels", labels}, {NULL, NULL}};
+  static const luaL_Reg functions[] = {{"distances", distances},
+                                       {"statistic", statistic},
+                                       {"pool", new_pool},
+                                       {"labels", labels},
+                                       {NULL, NULL}};
   luaL_newlib(L, functions);
   return 1;
 }
