@@ -1,16 +1,10 @@
 # One test for each folder of specs, run by busted under the real program.
-find_program(BUSTED busted)
-if(NOT BUSTED)
-  message(STATUS "busted was not found, so there are no tests")
-  return()
-endif()
-
 file(GLOB specs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_spec.lua)
 list(TRANSFORM specs REPLACE "/.*" "" OUTPUT_VARIABLE areas)
 list(REMOVE_DUPLICATES areas)
 list(REMOVE_ITEM areas outside)
 foreach(area IN LISTS areas)
-  add_test(NAME ${area} COMMAND nearfield "${BUSTED}" --output=plainTerminal tests/${area}
+  add_test(NAME ${area} COMMAND nearfield tests/run.lua --output=plainTerminal tests/${area}
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")
   # Tests run side by side, where spinning threads would starve each other.
   set_tests_properties(${area} PROPERTIES TIMEOUT 900

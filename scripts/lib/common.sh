@@ -15,16 +15,6 @@ usage() {
   exit "$1"
 }
 
-as_root() {
-  if ((EUID == 0)); then
-    "$@"
-  elif command -v sudo >/dev/null; then
-    sudo "$@"
-  else
-    die "there is no sudo here; as root, run: $*"
-  fi
-}
-
 # install_packages GROUP... installs what is missing from those groups of packages.txt.
 install_packages() {
   # Other systems bring their own libraries, and CMake names any that are missing.
@@ -39,12 +29,17 @@ install_packages() {
   done <"$root/scripts/lib/packages.txt"
   ((${#missing[@]} > 0)) || return 0
 
+  local as_root=()
+  if ((EUID != 0)); then
+    command -v sudo >/dev/null || die "there is no sudo here; as root, run: apt-get install ${missing[*]}"
+    as_root=(sudo)
+  fi
   echo "Installing ${missing[*]}" >&2
   {
     # One unreachable source fails the update, though the others may hold all that is needed.
-    as_root apt-get update -qq || true
-    as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends \
-      -o DPkg::Lock::Timeout=300 "${missing[@]}"
+    "${as_root[@]}" apt-get update -qq || true
+    "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes \
+      --no-install-recommends -o DPkg::Lock::Timeout=300 "${missing[@]}"
   } >&2 </dev/null
 }
 
@@ -53,7 +48,11 @@ configure() {
   local folder=$1 generator=() log
   shift
   if [[ -f $folder/options.txt && $(<"$folder/options.txt") == "$root $*" ]]; then return 0; fi
-  if [[ ! -f $folder/CMakeCache.txt ]] && command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  # CMake refuses the cache of a checkout that has been moved or copied.
+  if ! grep -qsxF "CMAKE_HOME_DIRECTORY:INTERNAL=$root" "$folder/CMakeCache.txt"; then
+    rm -f "$folder/CMakeCache.txt"
+    if command -v ninja >/dev/null; then generator=(-G Ninja); fi
+  fi
   log=$(cmake -S "$root" -B "$folder" "${generator[@]}" "$@" 2>&1) || die "CMake failed:"$'\n'"$log"
   echo "$root $*" >"$folder/options.txt"
 }
