@@ -1,2 +1,2 @@
---- The public names of this folder, and the modules that define them.
-return {}
+--- Pictures: the public names of this area and the modules that define them.
+return { plot = "nearfield.plot.api" }
