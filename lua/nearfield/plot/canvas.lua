@@ -113,14 +113,14 @@ end
 local function with_color(rows, pen)
   local transparency = math.floor((1 - pen.opacity) * 255 + 0.5) << 24
   if not pen.colors then return rows, ("linecolor rgb '#%08x'"):format(transparency | pen.color) end
-  return arrays.beside(rows, pen.colors + transparency), "linecolor rgb variable"
+  return arrays.beside { rows, pen.colors + transparency }, "linecolor rgb variable"
 end
 
 ---@param places nearfield.Array
 ---@param pen nearfield.plot.Pen
 function Canvas:add_markers(places, pen)
   local unit = self.page.format.marker
-  local rows, color = with_color(pen.sizes and arrays.beside(places, pen.sizes / unit) or places, pen)
+  local rows, color = with_color(pen.sizes and arrays.beside { places, pen.sizes / unit } or places, pen)
   self:add_rows(rows, command("points pointtype %s pointsize %s linewidth 0.8 %s", POINT_TYPES[pen.shape],
     pen.sizes and "variable" or pen.size / unit, color))
 end

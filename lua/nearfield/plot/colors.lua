@@ -70,7 +70,7 @@ function colors.palette(name)
     local before = math.min(math.floor(place), #stops - 2)
     levels[level] = mix(stops[before + 1], stops[before + 2], place - before)
   end
-  return arrays.array(levels, "integer")
+  return arrays.array(levels, { type = "integer" })
 end
 
 return colors

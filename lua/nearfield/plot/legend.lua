@@ -47,8 +47,8 @@ function legend.draw(sheet, items, left, top)
     for _, pen in ipairs(item.entry.pens) do
       local is_marker = pen.shape ~= "line" and pen.shape ~= "area"
       if is_marker then pen.size, pen.opacity = 5, math.max(pen.opacity, 0.6) end
-      local sample = arrays.array(is_marker and { { 0, 0 } } or SAMPLES[item.entry.sample], "number")
-      sheet:draw(arrays.beside(sample:column(1) + x, sample:column(2) + y), pen)
+      local sample = arrays.array(is_marker and { { 0, 0 } } or SAMPLES[item.entry.sample])
+      sheet:draw(sample + { x, y }, pen)
     end
     sheet:write(x + SAMPLE / 2 + PADDING, y, { item.label }, { size = FONT, align = "left" })
   end

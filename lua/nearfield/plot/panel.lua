@@ -113,7 +113,7 @@ end
 ---@param sheet nearfield.plot.Canvas
 ---@param path number[][]
 local function rule(sheet, path)
-  sheet:draw(arrays.array(path, "number"), { shape = "line", color = 0, opacity = 1, size = 0.7 })
+  sheet:draw(arrays.array(path), { shape = "line", color = 0, opacity = 1, size = 0.7 })
 end
 
 ---@param sheet nearfield.plot.Canvas
@@ -155,7 +155,7 @@ end
 local function draw_color_bar(self, sheet, area)
   local box = { x = area.x + area.width + BAR_GAP, y = area.y, width = BAR_WIDTH, height = area.height }
   local bar = canvas.new(sheet.page, box)
-  bar:image(arrays.beside(self.scene.palette, self.scene.palette))
+  bar:image(arrays.beside { self.scene.palette, self.scene.palette })
   bar:finish()
   draw_border(sheet, box)
   draw_axis(sheet, self.scene.shading, self.titles.shading, { box.x + box.width, box.y }, "right")

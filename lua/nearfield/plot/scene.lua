@@ -29,6 +29,7 @@ local function make_axis(layers, settings, name)
   local low, high, title, categories = math.huge, -math.huge, nil, nil
   for _, layer in ipairs(layers) do
     local least, greatest = native.extent(layer.bounds, log, column)
+    if layer.bounds_on then least, greatest = native.extent(layer.bounds_on(name, log), log) end
     low, high = math.min(low, least), math.max(high, greatest)
     if layer.tight then request.margin = 0 end
     request.grounded = request.grounded or layer.grounded and name == "y"
