@@ -197,7 +197,7 @@ function axis.fit(self, length, horizontal)
     self.slanted = not set_ticks(self, category_ticks(self, low, high)) and horizontal
     return
   end
-  local count = math.max(5, math.min(10, length / (horizontal and 36 or 26)))
+  local count = math.max(6, math.min(10, length / (horizontal and 32 or 24)))
   while not set_ticks(self, (self.log and log_ticks or linear_ticks)(low, high, count))
     and horizontal and count > 2.5 do
     count = count / 1.25

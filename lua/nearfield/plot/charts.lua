@@ -105,7 +105,7 @@ function charts.bars(categories, heights, given)
   local who, style = BARS.who, BARS:check(given)
   local names, tops = input.texts(who, "categories", categories), input.numbers(who, "heights", heights)
   input.check_count(who, "heights", tops, #names)
-  local groups = select(2, tops:shape()) or 1
+  local groups = select(2, tops:shape())
   local count, width = #names * groups, BARS_WIDTH / math.max(groups, 1)
   local self = layer.new(who, style, count, { fill = 1 })
   local before = arrays.sequence(count) - 1
@@ -159,7 +159,7 @@ local function bin_edges(values, style)
     if bins <= math.max(#values, FEWEST_BINS) then return arrays.sequence(0, bins) * (step + 0.0) + (low - 0.5) end
     bins = nil
   end
-  bins = bins or math.max(FEWEST_BINS, math.min(MOST_BINS, math.ceil(2 * #values ^ (1 / 3))))
+  bins = bins or math.max(FEWEST_BINS, math.min(MOST_BINS, math.ceil(2.5 * (#values) ^ (1 / 3))))
   return arrays.linspace(low, high, bins + 1)
 end
 

@@ -68,7 +68,7 @@ function heatmap.heatmap(matrix, given)
   local who, style = HEATMAP.who, HEATMAP:check(given)
   local values = input.numbers(who, "the matrix", matrix)
   local rows, columns = values:shape()
-  columns = columns or math.min(rows, 1)
+  if rows == 0 then columns = 0 end
   local self = layer.new(who, style, rows, {})
   local x, y
   local names = input.names(matrix)

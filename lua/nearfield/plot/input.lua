@@ -41,9 +41,9 @@ function input.vector(who, name, value, count)
   if type(value) == "number" then return arrays.full(value + 0.0, count or 1) end
   local values = input.numbers(who, name, value)
   local rows, columns = values:shape()
-  if columns and columns ~= 1 then errors.raise(who, "%s must have one column, not %d", name, columns) end
+  if columns ~= 1 then errors.raise(who, "%s must have one column, not %d", name, columns) end
   input.check_count(who, name, values, count)
-  return columns and values:reshape(rows) or values
+  return values:is_matrix() and values:reshape(rows) or values
 end
 
 --- Places in the plane, as n × 2. A flat pair is one place.
@@ -55,10 +55,10 @@ end
 function input.places(who, name, value, count)
   local values = input.numbers(who, name, value)
   local rows, columns = values:shape()
-  if rows == 0 or rows == 2 and not columns then
+  if rows == 0 or rows == 2 and not values:is_matrix() then
     values = values:reshape(rows // 2, 2)
   elseif columns ~= 2 then
-    errors.raise(who, "%s must have two columns, x and y, not %d", name, columns or 1)
+    errors.raise(who, "%s must have two columns, x and y, not %d", name, columns)
   end
   input.check_count(who, name, values, count)
   return values
