@@ -1,0 +1,155 @@
+--- What the distinct rows of a pooled sample reveal about its rounding. Nothing here sees a label.
+local nf = require "nearfield"
+
+local lattice = {}
+
+-- Steps are found locally, since rounding to significant digits changes them with each decade.
+local WINDOW_DOUBLINGS = 5
+local FLOAT32_ERROR = 2.5e-7
+-- Cells this many steps apart are simply "not neighbours".
+local FAR = 3
+-- Along a column with fewer levels, the density is too uneven to predict a crowded cell from its neighbours.
+local FINE_LEVELS, CROWDED = 32, 6
+-- The most that one spike can add to the estimate of copies.
+local CLIP = 12
+
+---@class nearfield.Axis
+---@field levels integer how many different values the column takes
+---@field is_discrete boolean whether different events can share a value by chance
+---@field step nearfield.Array the rounding step at each row
+---@field place nearfield.Array each row's position, in steps
+
+--- For each gap, the least of those in a window that starts there and runs in one direction.
+---@param gaps nearfield.Array
+---@param direction integer
+---@return nearfield.Array
+local function running_least(gaps, direction)
+  local positions = nf.sequence(#gaps)
+  for doubling = 0, WINDOW_DOUBLINGS - 1 do
+    gaps = gaps:minimum(gaps:take((positions + direction * (1 << doubling)):clip(1, #gaps)))
+  end
+  return gaps
+end
+
+---@param vector nearfield.Array
+---@return nearfield.Array before, nearfield.Array after
+local function consecutive(vector)
+  return vector:slice(1, #vector - 1), vector:slice(2, #vector)
+end
+
+---@param first any
+---@param vector nearfield.Array
+---@return nearfield.Array
+local function prepend(first, vector)
+  return nf.stack { nf.array { first }, vector }
+end
+
+--- The level of each value, counted from the lowest, and the gaps between levels. A value and its float32
+--- version are one level.
+---@param values nearfield.Array not all equal
+---@return nearfield.Array level, nearfield.Array gaps
+local function find_levels(values)
+  local order = values:order()
+  local below, above = consecutive(values:take(order))
+  local gaps = above - below
+  local error_bound = FLOAT32_ERROR * above:abs()
+  local real_gaps = gaps[gaps:gt(error_bound)]
+  local is_new = gaps:gt(#real_gaps > 0 and error_bound:minimum(1e-3 * real_gaps:min()) or 0)
+  local level = nf.zeros(#values):astype("integer")
+  level:put(order, prepend(1, is_new:astype("integer")):cumsum())
+  return level, gaps[is_new]
+end
+
+---@param gaps nearfield.Array
+---@return boolean
+local function has_even_gaps(gaps)
+  if #gaps < 3 then return false end
+  local before, after = consecutive(gaps)
+  return (after - before):abs():lt(0.004 * after):sum() >= math.max(2, 0.1 * #gaps)
+end
+
+--- Describes one column of the distinct rows.
+---@param values nearfield.Array not all equal
+---@param rows integer the number of pooled rows, identical ones included
+---@return nearfield.Axis
+function lattice.axis(values, rows)
+  local level, gaps = find_levels(values)
+  local levels = #gaps + 1
+  local steps = running_least(gaps, 1):maximum(running_least(gaps, -1))
+  local places = prepend(0.0, (gaps / steps):round():minimum(FAR)):cumsum()
+  local step = prepend(steps[1], steps):minimum(nf.stack { steps, steps:slice(#steps, #steps) })
+  return { levels = levels, step = step:take(level), place = places:take(level),
+    is_discrete = rows >= 6 * levels or #values >= 1.5 * levels or has_even_gaps(gaps) }
+end
+
+---@param axes nearfield.Axis[]
+---@param shifted? integer an axis along which to move
+---@param shift? integer
+---@return nearfield.Array
+local function places_of(axes, shifted, shift)
+  local columns = {}
+  for j, axis in ipairs(axes) do columns[j] = j == shifted and axis.place + shift or axis.place end
+  return nf.beside(columns)
+end
+
+--- Leaves out each axis that the others determine, such as a total beside its parts: no cell has a neighbour
+--- along it. The rest come finest first.
+---@param axes nearfield.Axis[]
+---@return nearfield.Axis[]
+local function free_axes(axes)
+  local free = table.move(axes, 1, #axes, 1, {})
+  table.sort(free, function(a, b) return a.levels > b.levels end)
+  local cells = places_of(free):groups():max()
+  local j = 1
+  while j <= #free and #free > 1 do
+    local axis = table.remove(free, j)
+    if places_of(free):groups():max() < cells then
+      table.insert(free, j, axis)
+      j = j + 1
+    end
+  end
+  return free
+end
+
+--- Compares each cell's count with its neighbours' along one axis. Independent events scatter as Poisson counts
+--- do; copies, which all fall in one cell, add to the scatter.
+---@param axes nearfield.Axis[]
+---@param j integer
+---@param sizes nearfield.Array the rows in each cell
+---@return number copies, number error
+local function excess_scatter(axes, j, sizes)
+  local axis = axes[j]
+  local stencil = axis.levels > 2 and { -1, 2, -1 } or { -1, 1 }
+  local starts, weighted, squared, counts, norm = {}, {}, {}, {}, 0
+  for i, weight in ipairs(stencil) do
+    starts[i], counts[i] = places_of(axes, j, 1 - i), sizes
+    weighted[i], squared[i] = weight * sizes, weight ^ 2 * sizes
+    norm = norm + weight ^ 2 / #stencil
+  end
+  local all_starts = nf.stack(starts)
+  local window = all_starts:groups()
+  local function total(parts) return nf.stack(parts):reduce(window, "sum") end
+  local start, count = all_starts:column(j):reduce(window, "min"), total(counts)
+  local is_used = start:ge(0) & start:le(axis.place:max() - #stencil + 1)
+  if axis.levels < FINE_LEVELS then is_used = is_used & count:le(CROWDED) end
+  if not is_used:any() then return 0, math.huge end
+  local excess = ((total(weighted) ^ 2 - total(squared)) / (norm * count))[is_used]:minimum(CLIP)
+  -- Windows overlap, which doubles the variance of their sum.
+  return excess:mean(), math.sqrt(4 * (1 - 1 / count[is_used]):sum() + 1) / #excess
+end
+
+--- How many copies a row has on average, beyond the coincidences that rounding explains; 0 if none show.
+---@param axes nearfield.Axis[]
+---@param sizes nearfield.Array the rows in each cell
+---@return number
+function lattice.copies_per_row(axes, sizes)
+  local free = free_axes(axes)
+  local used, copies, variance = math.min(#free, 3), 0, 0
+  for j = 1, used do
+    local estimate, error = excess_scatter(free, j, sizes)
+    copies, variance = copies + estimate / used, variance + error ^ 2 / used
+  end
+  return copies > 1.5 * math.sqrt(variance) and copies or 0
+end
+
+return lattice

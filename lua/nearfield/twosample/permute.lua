@@ -1,0 +1,68 @@
+--- A permutation test of any statistic written in Lua.
+local errors = require "nearfield.errors"
+local native = require "nearfield.native.twosample"
+local nf = require "nearfield"
+local options = require "nearfield.options"
+local points = require "nearfield.data.points"
+local progress = require("nearfield.progress").progress
+local samples = require "nearfield.twosample.samples"
+local significance = require "nearfield.twosample.significance"
+local summary = require "nearfield.summary"
+
+local permute = {}
+
+local SCHEMA = options.schema("nf.permute", points.OPTIONS, {
+  significance.PERMUTATIONS, significance.TAIL, options.SEED,
+  { "ties", "string", default = "keep", choices = { "keep", "merge", "auto" },
+    help = "identical rows: keep them as given, merge them as copies, or treat them as nf.twosample does" },
+})
+
+--- Turns a matrix back into the kind of value that the user gave: a frame, a vector or a matrix.
+---@param value any
+---@param names string[]?
+---@return fun(matrix: nearfield.Array): any
+local function restorer(value, names)
+  local class = options.class_of(value)
+  if names then return function(matrix) return nf.frame(matrix, { names = names }) end end
+  local is_flat = class == "array" and not select(2, value:shape()) or not class and type(value[1]) == "number"
+  return function(matrix) return is_flat and matrix:column(1) or matrix end
+end
+
+--- Tests `statistic(b, t)` against its values when the pooled rows are dealt out again at the same sizes.
+---@param benchmark nearfield.Points
+---@param trial nearfield.Points
+---@param statistic fun(b: any, t: any): number
+---@param given? table
+---@return nearfield.Significance
+function permute.permute(benchmark, trial, statistic, given)
+  local who, settings = SCHEMA.who, SCHEMA:check(given)
+  options.argument(who, statistic, { "the statistic", "function" })
+  local pair = samples.read(who, benchmark, trial, settings)
+  if settings.ties ~= "keep" then pair:clean() end
+  local size, restore = #pair.benchmark.points, restorer(benchmark, pair.names)
+  local pooled = nf.stack { pair.benchmark.points, pair.trial.points }
+
+  local function evaluate(is_trial, permutation)
+    local value = statistic(restore(pooled[~is_trial]), restore(pooled[is_trial]))
+    if type(value) == "number" and value - value == 0 then return value end
+    return errors.raise(who, "the statistic must return a finite number, but gave %s for %s",
+      errors.describe(value), permutation and "permutation " .. permutation or "the samples as given")
+  end
+
+  local ts, null = evaluate(nf.sequence(#pooled):gt(size)), nf.zeros(settings.permutations)
+  local bar <close> = progress("permutations", #null)
+  for i = 1, #null do
+    null[i] = evaluate(native.labels(size, #pooled - size, settings.seed, i), i)
+    bar:step()
+  end
+  local repeats = settings.ties == "keep" and #pooled - pooled:groups():max() or 0
+  if repeats > 0 then
+    table.insert(pair.notes, ('kept %s identical to others; if they are copies, pass ties = "auto"')
+      :format(summary.count(repeats, "row")))
+  end
+  local result = significance.count(ts, null, settings.tail)
+  result.notes = table.move(result.notes, 1, #result.notes, #pair.notes + 1, pair.notes)
+  return result
+end
+
+return permute

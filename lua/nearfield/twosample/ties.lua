@@ -1,0 +1,159 @@
+--- Identical rows. Copies of one event would fake a discovery, and are merged. Different events that rounding
+--- made equal would give zero distances, and are spread over their step. Every choice is made on the pooled rows,
+--- blind to labels, so that the test stays exact.
+local lattice = require "nearfield.twosample.lattice"
+local nf = require "nearfield"
+local summary = require "nearfield.summary"
+
+local ties = {}
+
+---@type nearfield.Option
+ties.OPTION = { "ties", "string", default = "auto", choices = { "auto", "merge", "jitter", "keep" },
+  help = "identical rows: merge them as copies, jitter them as rounded values, or decide from the data" }
+
+-- Merging is always safe. Below this share of the rows it is also free.
+local NEGLIGIBLE = 0.02
+-- The fewest identical rows that count as a spike.
+local SPIKE = 8
+
+---@class nearfield.Cells the sets of identical rows
+---@field of nearfield.Array the cell of each pooled row
+---@field sizes nearfield.Array
+---@field points nearfield.Array
+---@field axes? nearfield.Axis[]
+
+---@param pooled nearfield.Array
+---@param of nearfield.Array
+---@return nearfield.Cells
+local function describe_cells(pooled, of)
+  return { of = of, sizes = nf.full(#of, 1.0):reduce(of, "sum"),
+    points = pooled:take(nf.sequence(#of):reduce(of, "min")) }
+end
+
+---@param cells nearfield.Cells
+---@return nearfield.Axis[]
+local function axes_of(cells)
+  if not cells.axes then
+    cells.axes = {}
+    for j = 1, select(2, cells.points:shape()) do
+      cells.axes[j] = lattice.axis(cells.points:column(j), #cells.of)
+    end
+  end
+  return cells.axes
+end
+
+--- Crowded cells where continuous columns pile up for a reason: at a whole number such as 0, or at a limit.
+---@param cells nearfield.Cells
+---@return nearfield.Array mask
+local function find_spikes(cells)
+  local is_spike = cells.sizes:ge(SPIKE)
+  if not is_spike:any() then return is_spike end
+  for j, axis in ipairs(axes_of(cells)) do
+    local x = cells.points:column(j)
+    if not axis.is_discrete then is_spike = is_spike & (x:eq(x:round()) | x:eq(x:min()) | x:eq(x:max())) end
+  end
+  return is_spike
+end
+
+---@param cells nearfield.Cells
+---@return boolean
+local function all_discrete(cells)
+  for _, axis in ipairs(axes_of(cells)) do
+    if not axis.is_discrete then return false end
+  end
+  return true
+end
+
+--- How many rows to keep of each cell when rounded data also holds copies.
+---@param cells nearfield.Cells
+---@param random nearfield.Random
+---@return nearfield.Array
+local function quota_when_rounded(cells, random)
+  local sizes, rows = cells.sizes, #cells.of
+  local copies = lattice.copies_per_row(axes_of(cells), sizes)
+  -- Keeping a share q of each cell leaves TS too high by about 0.4 copies × cells × √(q / rows) null sds.
+  local share = (0.5 / (copies * #sizes)) ^ 2 * rows
+  if share >= 1 then return sizes end
+  local others = (sizes * (sizes - 1)):sum() / rows
+  local chance = math.max(0, others - copies)
+  if chance < 0.2 * copies then return nf.full(#sizes, 1.0) end
+  -- One row from every cell would make the copied sample look commoner in crowded cells than in sparse ones, so
+  -- each row gets about the same chance to stay.
+  local even = math.max(share, 1 / (1 + others))
+  return (sizes * even + random:uniform(#sizes)):floor():minimum((sizes * share):ceil())
+end
+
+--- How many rows to keep of each cell.
+---@param cells nearfield.Cells
+---@param method string
+---@param random nearfield.Random
+---@return nearfield.Array
+local function decide_quota(cells, method, random)
+  local sizes, rows = cells.sizes, #cells.of
+  local one_each = nf.full(#sizes, 1.0)
+  if method == "jitter" then return sizes end
+  if method == "merge" or rows - #sizes <= NEGLIGIBLE * rows and sizes:max() < SPIKE then return one_each end
+  if all_discrete(cells) then return quota_when_rounded(cells, random) end
+  local quota = find_spikes(cells):choose(sizes, 1.0)
+  -- Where many rows are copied, those of a spike are too.
+  return rows - quota:sum() <= NEGLIGIBLE * rows and quota or one_each
+end
+
+--- Picks each cell's quota of its rows at random.
+---@param cells nearfield.Cells
+---@param quota nearfield.Array
+---@param random nearfield.Random
+---@return nearfield.Array rows in rising order
+local function choose_rows(cells, quota, random)
+  local shuffled = random:permutation(#cells.of)
+  local by_cell = shuffled:take(cells.of:take(shuffled):order())
+  local last_kept = cells.sizes:cumsum() - cells.sizes + quota
+  return by_cell[nf.sequence(#by_cell):le(last_kept:take(cells.of:take(by_cell)))]:sort()
+end
+
+---@param cells nearfield.Cells
+---@param rows nearfield.Array
+---@param random nearfield.Random
+---@return nearfield.Array offsets within half a step
+local function jitter(cells, rows, random)
+  local columns, cell = {}, cells.of:take(rows)
+  for j, axis in ipairs(axes_of(cells)) do
+    columns[j] = axis.step:take(cell) * (random:uniform(#rows) - 0.5)
+  end
+  return nf.beside(columns)
+end
+
+--- Whether every one of many cells holds an even number of rows, as when both samples are the same file.
+---@param cells nearfield.Cells
+---@return boolean
+local function is_doubled(cells)
+  return #cells.sizes >= 10 and (cells.sizes % 2):max() == 0
+end
+
+--- Decides what to do about identical rows.
+---@param pooled nearfield.Array without constant columns
+---@param settings { ties: string, seed: integer }
+---@param notes string[]
+---@return nearfield.Array? rows the pooled rows to test, in rising order; nil for all, unchanged
+---@return nearfield.Array? offsets to add to those rows
+function ties.resolve(pooled, settings, notes)
+  if settings.ties == "keep" then return nil end
+  local of = pooled:groups()
+  if of:max() == #pooled then return nil end
+  local cells, random = describe_cells(pooled, of), nf.random(settings.seed, "twosample.ties")
+  local quota = decide_quota(cells, settings.ties, random)
+  if settings.ties == "auto" and is_doubled(cells) then quota = quota:minimum((cells.sizes / 4):ceil()) end
+  local rows = choose_rows(cells, quota, random)
+  local is_rounded, removed = quota:max() > 1, summary.count(#pooled - #rows, "row")
+  if #rows < #pooled then
+    table.insert(notes, (is_rounded or quota:min() == 0)
+      and ("the data holds copies as well as equal values: left out %s at random"):format(removed)
+      or ("merged copies: of each set of identical rows one was kept at random, and %s left out"):format(removed))
+  end
+  if not is_rounded then return rows end
+  table.insert(notes, ("%d rows share their values with others, as rounded or counted data does: "
+    .. "jittered values within their step"):format(quota[quota:gt(1)]:sum()))
+  return rows, jitter(cells, rows, random)
+end
+
+return ties
