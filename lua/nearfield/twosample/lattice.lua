@@ -26,7 +26,7 @@ local CLIP = 12
 local function running_least(gaps, direction)
   local positions = nf.sequence(#gaps)
   for doubling = 0, WINDOW_DOUBLINGS - 1 do
-    gaps = gaps:minimum(gaps:take((positions + direction * (1 << doubling)):clip(1, #gaps)))
+    gaps = gaps:minimum(gaps:take((positions + direction * (1 << doubling)):clamp(1, #gaps)))
   end
   return gaps
 end
@@ -41,7 +41,7 @@ end
 ---@param vector nearfield.Array
 ---@return nearfield.Array
 local function prepend(first, vector)
-  return nf.stack { nf.array { first }, vector }
+  return nf.stack { nf.array({ first }, { type = vector:type() }), vector }
 end
 
 --- The level of each value, counted from the lowest, and the gaps between levels. A value and its float32
@@ -55,7 +55,7 @@ local function find_levels(values)
   local error_bound = FLOAT32_ERROR * above:abs()
   local real_gaps = gaps[gaps:gt(error_bound)]
   local is_new = gaps:gt(#real_gaps > 0 and error_bound:minimum(1e-3 * real_gaps:min()) or 0)
-  local level = nf.zeros(#values):astype("integer")
+  local level = nf.sequence(#values)
   level:put(order, prepend(1, is_new:astype("integer")):cumsum())
   return level, gaps[is_new]
 end
@@ -92,6 +92,12 @@ local function places_of(axes, shifted, shift)
   return nf.beside(columns)
 end
 
+---@param axes nearfield.Axis[]
+---@return integer
+local function count_cells(axes)
+  return #select(2, places_of(axes):groups())
+end
+
 --- Leaves out each axis that the others determine, such as a total beside its parts: no cell has a neighbour
 --- along it. The rest come finest first.
 ---@param axes nearfield.Axis[]
@@ -99,11 +105,11 @@ end
 local function free_axes(axes)
   local free = table.move(axes, 1, #axes, 1, {})
   table.sort(free, function(a, b) return a.levels > b.levels end)
-  local cells = places_of(free):groups():max()
+  local cells = count_cells(free)
   local j = 1
   while j <= #free and #free > 1 do
     local axis = table.remove(free, j)
-    if places_of(free):groups():max() < cells then
+    if count_cells(free) < cells then
       table.insert(free, j, axis)
       j = j + 1
     end

@@ -55,7 +55,7 @@ function permute.permute(benchmark, trial, statistic, given)
     null[i] = evaluate(native.labels(size, #pooled - size, settings.seed, i), i)
     bar:step()
   end
-  local repeats = settings.ties == "keep" and #pooled - pooled:groups():max() or 0
+  local repeats = settings.ties == "keep" and #pooled - #pooled:unique() or 0
   if repeats > 0 then
     table.insert(pair.notes, ('kept %s identical to others; if they are copies, pass ties = "auto"')
       :format(summary.count(repeats, "row")))

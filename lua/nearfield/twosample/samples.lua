@@ -1,5 +1,6 @@
 --- Two samples on their way from the user's rows to the points that are tested, and the way back.
 local errors = require "nearfield.errors"
+local frames = require "nearfield.data.frame"
 local nf = require "nearfield"
 local options = require "nearfield.options"
 local points = require "nearfield.data.points"
@@ -33,6 +34,7 @@ samples.OPTIONS = {
 ---@field benchmark nearfield.Sample
 ---@field trial nearfield.Sample
 ---@field names? string[]
+---@field width integer how many columns were read
 ---@field varying integer[] the columns that count
 ---@field scale nearfield.Scaler
 ---@field notes string[]
@@ -49,7 +51,7 @@ function samples.read(who, benchmark, trial, settings)
   local labels = { "the benchmark", "the trial sample" }
   local b, t, about_b, about_t = points.pair(benchmark, trial, who, settings, labels)
   local self = setmetatable({ who = who, settings = settings, names = about_b.names or about_t.names,
-    notes = {} }, Samples)
+    width = about_b.dimension, notes = {} }, Samples)
   for i, about in ipairs { about_b, about_t } do
     local given = i == 1 and b or t
     self[samples.SIDES[i]] = { label = labels[i], size = about.rows, given = given, points = given,
@@ -64,7 +66,7 @@ end
 function Samples:clean()
   local b, t = self.benchmark, self.trial
   local pooled = nf.stack { b.given, t.given }
-  local width = select(2, pooled:shape())
+  local width = self.width
   self.varying = scaling.varying_columns(self.who, pooled, self.names, self.notes)
   local rows, offsets = ties.resolve(#self.varying < width and pooled:columns(self.varying) or pooled,
     self.settings, self.notes)
@@ -103,6 +105,19 @@ function Samples:columns()
   local columns = {}
   for i, j in ipairs(self.varying) do columns[i] = self.names and self.names[j] or j end
   return columns
+end
+
+--- The position of a column that is given by name or number.
+---@param column any
+---@param who? string
+---@return integer
+function Samples:position(column, who)
+  who = who or self.who
+  local name = type(column) == "string" and self.names and frames.find(who, self.names, column, "those compared")
+  for j = 1, self.width do
+    if column == j or name and name == self.names[j] then return j end
+  end
+  return errors.raise(who, "no column %s: those compared are numbered 1 to %d", errors.describe(column), self.width)
 end
 
 --- For each given trial row, the tested point that stands for it: itself, or else the nearest.

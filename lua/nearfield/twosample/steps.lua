@@ -67,7 +67,7 @@ end
 function steps.density_ratio(benchmark, trial, given)
   local pair = prepare(RATIO, benchmark, trial, given)
   local settings, b, t = pair.settings, pair.benchmark.scaled, pair.trial.scaled
-  local columns = { names = pair.names, dimension = select(2, pair.trial.given:shape()) }
+  local columns = { names = pair.names, dimension = pair.width }
   local queries = settings.queries
     and pair.scale((points.like(settings.queries, columns, pair.who, { columns = settings.columns })))
   local to_benchmark, to_trial = native.distances(b, t, { name = pair.who, k = settings.k }, queries)

@@ -22,14 +22,6 @@ local SPIKE = 8
 ---@field points nearfield.Array
 ---@field axes? nearfield.Axis[]
 
----@param pooled nearfield.Array
----@param of nearfield.Array
----@return nearfield.Cells
-local function describe_cells(pooled, of)
-  return { of = of, sizes = nf.full(#of, 1.0):reduce(of, "sum"),
-    points = pooled:take(nf.sequence(#of):reduce(of, "min")) }
-end
-
 ---@param cells nearfield.Cells
 ---@return nearfield.Axis[]
 local function axes_of(cells)
@@ -138,9 +130,10 @@ end
 ---@return nearfield.Array? offsets to add to those rows
 function ties.resolve(pooled, settings, notes)
   if settings.ties == "keep" then return nil end
-  local of = pooled:groups()
-  if of:max() == #pooled then return nil end
-  local cells, random = describe_cells(pooled, of), nf.random(settings.seed, "twosample.ties")
+  local of, firsts = pooled:groups()
+  if #firsts == #pooled then return nil end
+  local cells = { of = of, sizes = of:reduce(of, "count"), points = pooled:take(firsts) }
+  local random = nf.random { seed = settings.seed, stream = "twosample.ties" }
   local quota = decide_quota(cells, settings.ties, random)
   if settings.ties == "auto" and is_doubled(cells) then quota = quota:minimum((cells.sizes / 4):ceil()) end
   local rows = choose_rows(cells, quota, random)
