@@ -1,0 +1,1 @@
+nf_add_engine(graph nf_base nf_neighbors)

@@ -1,0 +1,161 @@
+#include "graph/grid.h"
+
+#include "base/memory.h"
+#include "base/sort.h"
+
+// How far off its line a rounded coordinate may be, in steps.
+static const double LINE_TOLERANCE = 0.02;
+// Values closer than this share of the mean gap between points differ by rounding alone.
+static const double NOISE = 1e-3;
+
+typedef struct {
+  const double *values; // values[i · stride] belongs to point i
+  size_t stride, count;
+  double period;
+  double *lines; // the lowest value on each, rising
+  size_t line_count;
+} axis_values;
+
+// Lists every distinct value at least once. A cache of recent ones drops nearly all repeats.
+static size_t list_values(const axis_values *axis, uint64_t *recent, int bits, nf_keyed *entries) {
+  size_t listed = 0;
+  for (size_t i = 0; i < axis->count; i++) {
+    const uint64_t key = nf_key_of_number(axis->values[i * axis->stride]);
+    uint64_t *slot = &recent[(key ^ key >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits)];
+    if (*slot != key)
+      entries[listed++] = (nf_keyed){key, (int64_t)(i * axis->stride)};
+    *slot = key;
+  }
+  return listed;
+}
+
+static void merge_into_lines(axis_values *axis, const nf_keyed *sorted, size_t count) {
+  double previous = axis->values[sorted[0].item];
+  const double range = axis->values[sorted[count - 1].item] - previous;
+  axis->lines[axis->line_count++] = previous;
+  for (size_t i = 1; i < count; i++) {
+    const double value = axis->values[sorted[i].item];
+    if (value - previous > NOISE * range / (double)axis->count)
+      axis->lines[axis->line_count++] = value;
+    previous = value;
+  }
+}
+
+static nf_status find_lines(nf_task *task, axis_values *axis) {
+  const int bits = axis->count > 4096 ? 16 : 10;
+  uint64_t *recent = nf_memory_zeroed((size_t)1 << bits, sizeof *recent);
+  nf_keyed *entries = nf_memory_new(axis->count, sizeof *entries);
+  nf_status status = NF_NO_MEMORY;
+  if (recent && entries) {
+    const size_t listed = list_values(axis, recent, bits, entries);
+    axis->lines = nf_memory_new(listed, sizeof *axis->lines);
+    status = axis->lines ? nf_keyed_sort(task, entries, listed) : NF_NO_MEMORY;
+    if (status == NF_OK)
+      merge_into_lines(axis, entries, listed);
+  }
+  free(recent);
+  free(entries);
+  return status;
+}
+
+// The even step that fits every line, or 0. Counts the gaps that are a single step.
+static double fit_step(const double *lines, size_t count, size_t *single_gaps) {
+  double least = INFINITY;
+  for (size_t i = 1; i < count; i++)
+    least = fmin(least, lines[i] - lines[i - 1]);
+  // The mean of the single gaps is exact enough to count the steps across a wide hole.
+  double sum = 0;
+  for (size_t i = 1; i < count; i++) {
+    if (lines[i] - lines[i - 1] < 1.5 * least) {
+      sum += lines[i] - lines[i - 1];
+      ++*single_gaps;
+    }
+  }
+  double steps = 0;
+  for (size_t i = 1; i < count; i++)
+    steps += rint((lines[i] - lines[i - 1]) * (double)*single_gaps / sum);
+  if (!(steps < (double)NF_MOST_OBJECTS))
+    return 0;
+  const double step = (lines[count - 1] - lines[0]) / steps;
+  for (size_t i = 1; i < count; i++) {
+    const double position = (lines[i] - lines[0]) / step;
+    if (!(fabs(position - rint(position)) <= LINE_TOLERANCE))
+      return 0;
+  }
+  return step;
+}
+
+static void number_evenly(const axis_values *axis, double step, nf_grid_axis *found,
+                          double *cells) {
+  const double origin = axis->lines[0];
+  const double period = axis->period / step;
+  const bool closes = rint(period) >= 1 && period < (double)NF_MOST_OBJECTS &&
+                      fabs(period - rint(period)) <= LINE_TOLERANCE;
+  const double lines =
+      closes ? rint(period) : rint((axis->lines[axis->line_count - 1] - origin) / step) + 1;
+  *found = (nf_grid_axis){(size_t)lines, origin, step, closes ? lines : period, true};
+  for (size_t i = 0; i < axis->count; i++) {
+    const double line = rint((axis->values[i * axis->stride] - origin) / step);
+    cells[i * axis->stride] = line < lines ? line : fmod(line, lines);
+  }
+}
+
+static size_t rank_of(const axis_values *axis, double value) {
+  size_t low = 0;
+  for (size_t size = axis->line_count; size > 1; size -= size / 2)
+    low += axis->lines[low + size / 2] <= value ? size / 2 : 0;
+  return low;
+}
+
+static void number_by_rank(const axis_values *axis, nf_grid_axis *found, double *cells) {
+  const size_t last = axis->line_count - 1;
+  const double range = axis->lines[last] - axis->lines[0];
+  *found = (nf_grid_axis){last + 1, axis->lines[0], range / (double)last, 0, false};
+  if (axis->period != 0) {
+    // The gap that closes the ring, in steps like those beside it: 0 if the ends are one line.
+    const double beside =
+        fmax(axis->lines[1] - axis->lines[0], axis->lines[last] - axis->lines[last - 1]);
+    const double gap = (axis->period - range) / beside;
+    found->period = (double)last + (gap > LINE_TOLERANCE ? fmax(1, rint(gap)) : 0);
+    const bool fits = gap >= -LINE_TOLERANCE && found->period < (double)NF_MOST_OBJECTS;
+    found->lines = fits ? (size_t)found->period : 0;
+  }
+  for (size_t i = 0; found->lines > 0 && i < axis->count; i++) {
+    const size_t rank = rank_of(axis, axis->values[i * axis->stride]);
+    cells[i * axis->stride] = rank < found->lines ? (double)rank : 0;
+  }
+}
+
+static void number_lines(const axis_values *axis, nf_grid_axis *found, double *cells) {
+  if (axis->line_count == 1) {
+    *found = (nf_grid_axis){1, axis->lines[0], 0, 0, true};
+    for (size_t i = 0; i < axis->count; i++)
+      cells[i * axis->stride] = 0;
+    return;
+  }
+  size_t single_gaps = 0;
+  const double step = fit_step(axis->lines, axis->line_count, &single_gaps);
+  const bool shared = axis->stride > 1 && 2 * axis->line_count <= axis->count;
+  // Lines at 1, 2, 4, 8 are a stretched axis, not an even one that is mostly holes.
+  const bool mostly_single = 2 * single_gaps >= axis->line_count - 1;
+  if (step > 0 && (mostly_single || !shared))
+    number_evenly(axis, step, found, cells);
+  else if (shared)
+    number_by_rank(axis, found, cells);
+}
+
+nf_status nf_grid_find_axis(nf_task *task, const nf_places *places, size_t count, size_t axis,
+                            nf_grid_axis *found, double *cells) {
+  *found = (nf_grid_axis){0};
+  if (count == 0)
+    return NF_OK;
+  axis_values values = {.values = places->points + axis,
+                        .stride = places->space.dimension,
+                        .count = count,
+                        .period = places->space.periods ? places->space.periods[axis] : 0};
+  const nf_status status = find_lines(task, &values);
+  if (status == NF_OK)
+    number_lines(&values, found, cells + axis);
+  free(values.lines);
+  return status;
+}

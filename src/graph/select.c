@@ -1,0 +1,158 @@
+// Keeping some of a graph's links: by a mask, by another graph, or by score.
+#include "base/memory.h"
+#include "graph/graph.h"
+
+#include <string.h>
+
+typedef struct {
+  const nf_lists *graph;
+  const uint8_t *keep;
+} filtering;
+
+static size_t filter_row(const void *context, size_t row, uint32_t *items) {
+  const filtering *job = context;
+  const uint32_t *given = nf_lists_row(job->graph, row);
+  const uint8_t *keep = job->keep + job->graph->offsets[row];
+  size_t size = nf_lists_size(job->graph, row);
+  size_t kept = 0;
+  // Ending on a kept link lets the loop write without a branch and stay within its own row.
+  while (items && size > 0 && !keep[size - 1])
+    size--;
+  for (size_t i = 0; i < size; i++) {
+    if (items)
+      items[kept] = given[i];
+    kept += keep[i];
+  }
+  return kept;
+}
+
+nf_status nf_graph_filter(nf_task *task, const nf_lists *graph, const uint8_t *keep,
+                          nf_lists *kept) {
+  return nf_lists_build(task, graph->count, graph->range, filter_row, &(filtering){graph, keep},
+                        kept);
+}
+
+typedef struct {
+  const nf_lists *a, *b;
+  bool wanted[2][2]; // by whether a link is in a, and whether in b
+} combining;
+
+static size_t combine_row(const void *context, size_t row, uint32_t *items) {
+  const combining *job = context;
+  const uint32_t *a = nf_lists_row(job->a, row);
+  const uint32_t *b = nf_lists_row(job->b, row);
+  const uint32_t *a_end = a + nf_lists_size(job->a, row);
+  const uint32_t *b_end = b + nf_lists_size(job->b, row);
+  size_t kept = 0;
+  while (a < a_end || b < b_end) {
+    const uint32_t x = a < a_end ? *a : NF_NO_OBJECT;
+    const uint32_t y = b < b_end ? *b : NF_NO_OBJECT;
+    const bool wanted = job->wanted[x <= y][y <= x];
+    if (items && wanted)
+      items[kept] = x < y ? x : y;
+    kept += wanted;
+    a += x <= y;
+    b += y <= x;
+  }
+  return kept;
+}
+
+nf_status nf_graph_combine(nf_task *task, const nf_lists *a, const nf_lists *b,
+                           nf_set_operation operation, nf_lists *combined) {
+  combining job = {.a = a, .b = b};
+  job.wanted[0][1] = operation == NF_UNION;
+  job.wanted[1][0] = operation != NF_INTERSECTION;
+  job.wanted[1][1] = operation != NF_DIFFERENCE;
+  NF_TRY(nf_lists_build(task, a->count, a->range, combine_row, &job, combined));
+  combined->symmetric = a->symmetric && b->symmetric;
+  return NF_OK;
+}
+
+typedef struct {
+  nf_task *task;
+  const nf_lists *graph;
+  const nf_places *places;
+  const double *scores;
+  uint8_t *keep;
+} choosing;
+
+// Whether the step from `object` to `other` comes before that to `rival`.
+static bool wins_tie(const nf_places *places, size_t object, size_t other, size_t rival) {
+  for (size_t axis = 0; axis < places->space.dimension; axis++) {
+    const double here = nf_place(places, object)[axis];
+    const double a = nf_space_step(&places->space, axis, here, nf_place(places, other)[axis]);
+    const double b = nf_space_step(&places->space, axis, here, nf_place(places, rival)[axis]);
+    if (a != b)
+      return a < b;
+  }
+  return false;
+}
+
+static nf_status refuse_score(const choosing *job, size_t row, size_t link) {
+  return nf_task_fail(job->task, NF_INVALID, "the score of the link from %zu to %zu is NaN",
+                      row + 1, (size_t)job->graph->items[link] + 1);
+}
+
+static nf_status choose_outgoing(void *context, size_t begin, size_t end, int worker) {
+  (void)worker;
+  const choosing job = *(const choosing *)context;
+  const size_t *offsets = job.graph->offsets;
+  const uint32_t *items = job.graph->items;
+  memset(job.keep + offsets[begin], 0, offsets[end] - offsets[begin]);
+  for (size_t row = begin; row < end; row++) {
+    size_t best = offsets[row];
+    if (best == offsets[row + 1])
+      continue;
+    for (size_t link = best; link < offsets[row + 1]; link++) {
+      const double score = job.scores[link];
+      if (isnan(score))
+        return refuse_score(&job, row, link);
+      best = score > job.scores[best] ? link : best;
+    }
+    for (size_t link = best + 1; link < offsets[row + 1]; link++)
+      if (job.scores[link] == job.scores[best] &&
+          wins_tie(job.places, row, items[link], items[best]))
+        best = link;
+    job.keep[best] = 1;
+  }
+  return NF_OK;
+}
+
+// `chosen` holds for each object one more than its best link so far, or 0.
+static nf_status choose_incoming(const choosing *job, size_t *chosen) {
+  const nf_lists *graph = job->graph;
+  memset(job->keep, 0, nf_lists_total(graph));
+  for (size_t row = 0; row < graph->count; row++) {
+    if (row % NF_ROW_GRAIN == 0)
+      NF_TRY(nf_task_poll(job->task, NULL, 0));
+    for (size_t link = graph->offsets[row]; link < graph->offsets[row + 1]; link++) {
+      const double score = job->scores[link];
+      const uint32_t target = graph->items[link];
+      if (isnan(score))
+        return refuse_score(job, row, link);
+      if (chosen[target]) {
+        const size_t rival = chosen[target] - 1;
+        if (score < job->scores[rival] ||
+            (score == job->scores[rival] &&
+             !wins_tie(job->places, target, row, nf_lists_owner(graph, rival))))
+          continue;
+        job->keep[rival] = 0;
+      }
+      chosen[target] = link + 1;
+      job->keep[link] = 1;
+    }
+  }
+  return NF_OK;
+}
+
+nf_status nf_graph_choose(nf_task *task, const nf_lists *graph, const nf_places *places,
+                          const double *scores, bool incoming, uint8_t *keep) {
+  choosing job = {task, graph, places, scores, NULL};
+  job.keep = keep;
+  if (!incoming)
+    return nf_parallel_for(task, NULL, graph->count, NF_ROW_GRAIN, choose_outgoing, &job);
+  size_t *chosen = nf_memory_zeroed(graph->count, sizeof *chosen);
+  const nf_status status = chosen ? choose_incoming(&job, chosen) : NF_NO_MEMORY;
+  free(chosen);
+  return status;
+}

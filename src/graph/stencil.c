@@ -1,0 +1,191 @@
+// A radius graph on a grid: one list of offsets serves every cell, through a table of the objects.
+#include "base/memory.h"
+#include "graph/grid.h"
+#include "neighbors/tree.h"
+
+#include <string.h>
+
+// Past these, the search tree does as well.
+enum { MOST_AXES = 12, MOST_OFFSETS = 1024, MOST_CELLS_PER_OBJECT = 32 };
+
+typedef struct {
+  int32_t along[MOST_AXES];
+  ptrdiff_t jump; // through the table
+  uint32_t rank;  // for sorting
+} offset;
+
+typedef struct {
+  const double *cells;
+  size_t dimension;
+  int64_t lines[MOST_AXES], stride[MOST_AXES], reach[MOST_AXES];
+  bool closed[MOST_AXES];
+  size_t table_size;
+  uint32_t *table; // the object in each cell, or NF_NO_OBJECT
+  bool full;
+  size_t size;
+  offset *offsets;
+} stencil;
+
+static bool measure_axes(stencil *grid, const nf_space *space, size_t count) {
+  double cell_count = 1;
+  for (size_t axis = grid->dimension; axis-- > 0;) {
+    double highest = 0;
+    for (size_t i = 0; i < count; i++) {
+      const double line = grid->cells[i * grid->dimension + axis];
+      if (!(line >= 0 && line < (double)NF_MOST_OBJECTS) || line != (double)(int32_t)line)
+        return false;
+      highest = line > highest ? line : highest;
+    }
+    const double period = space->periods ? space->periods[axis] : 0;
+    if (period != 0 && (period != rint(period) || period <= highest))
+      return false;
+    const double lines = period != 0 ? period : highest + 1;
+    grid->stride[axis] = (int64_t)cell_count;
+    cell_count *= lines;
+    if (cell_count > (double)MOST_CELLS_PER_OBJECT * (double)count)
+      return false;
+    grid->lines[axis] = (int64_t)lines;
+    grid->closed[axis] = period != 0;
+  }
+  grid->table_size = (size_t)cell_count;
+  grid->full = grid->table_size == count;
+  return true;
+}
+
+// The object's place in the table, and whether the whole stencil fits round it.
+static inline ptrdiff_t locate(const stencil *grid, size_t object, bool *inside) {
+  ptrdiff_t place = 0;
+  bool fits = true;
+  for (size_t axis = 0; axis < grid->dimension; axis++) {
+    const int64_t line = (int64_t)grid->cells[object * grid->dimension + axis];
+    place += line * grid->stride[axis];
+    fits &= (line >= grid->reach[axis]) & (line + grid->reach[axis] < grid->lines[axis]);
+  }
+  *inside = fits;
+  return place;
+}
+
+// False if two objects share a cell.
+static bool fill_table(stencil *grid, size_t count) {
+  memset(grid->table, 0xFF, grid->table_size * sizeof *grid->table);
+  for (size_t object = 0; object < count; object++) {
+    bool inside = false;
+    uint32_t *cell = &grid->table[locate(grid, object, &inside)];
+    if (*cell != NF_NO_OBJECT)
+      return false;
+    *cell = (uint32_t)object;
+  }
+  return true;
+}
+
+// Completes `partial` from `axis` on, within a squared length of `budget`. False past the limit.
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than MOST_AXES
+static bool list_offsets(stencil *grid, offset partial, size_t axis, double budget) {
+  if (axis == grid->dimension) {
+    const bool is_centre = memcmp(partial.along, (offset){0}.along, sizeof partial.along) == 0;
+    if (!is_centre && grid->size == MOST_OFFSETS)
+      return false;
+    if (!is_centre)
+      grid->offsets[grid->size++] = partial;
+    return true;
+  }
+  // Round a ring, each other line is reached once, the short way.
+  const int64_t others = grid->lines[axis] - 1;
+  const int64_t behind = grid->closed[axis] ? others / 2 : others;
+  const int64_t ahead = grid->closed[axis] ? others - behind : others;
+  const int64_t low = -(int64_t)fmin(sqrt(budget), (double)behind);
+  const int64_t high = (int64_t)fmin(sqrt(budget), (double)ahead);
+  grid->reach[axis] = high > grid->reach[axis] ? high : grid->reach[axis];
+  for (int64_t along = low; along <= high; along++) {
+    offset next = partial;
+    next.along[axis] = (int32_t)along;
+    next.jump += along * grid->stride[axis];
+    if (!list_offsets(grid, next, axis + 1, fmax(0, budget - (double)(along * along))))
+      return false;
+  }
+  return true;
+}
+
+static uint32_t object_at(const stencil *grid, size_t object, const offset *step) {
+  int64_t place = 0;
+  for (size_t axis = 0; axis < grid->dimension; axis++) {
+    const int64_t lines = grid->lines[axis];
+    int64_t line = (int64_t)grid->cells[object * grid->dimension + axis] + step->along[axis];
+    if (line < 0 || line >= lines) {
+      if (!grid->closed[axis])
+        return NF_NO_OBJECT;
+      line += line < 0 ? lines : -lines;
+    }
+    place += line * grid->stride[axis];
+  }
+  return grid->table[place];
+}
+
+static int compare_ranks(const void *a, const void *b) {
+  const uint32_t x = ((const offset *)a)->rank;
+  const uint32_t y = ((const offset *)b)->rank;
+  return (x > y) - (x < y);
+}
+
+// Whichever way a file runs through its grid, what is sorted round one cell is sorted round most.
+static void order_offsets(stencil *grid, size_t count) {
+  for (size_t object = count / 2; object < count; object++) {
+    bool inside = false;
+    const uint32_t *centre = grid->table + locate(grid, object, &inside);
+    for (size_t s = 0; inside && s < grid->size; s++) {
+      grid->offsets[s].rank = centre[grid->offsets[s].jump];
+      inside = grid->offsets[s].rank != NF_NO_OBJECT;
+    }
+    if (inside) {
+      qsort(grid->offsets, grid->size, sizeof *grid->offsets, compare_ranks);
+      return;
+    }
+  }
+}
+
+static size_t link_cell(const void *context, size_t object, uint32_t *items) {
+  const stencil *grid = context;
+  bool inside = false;
+  const uint32_t *centre = grid->table + locate(grid, object, &inside);
+  if (inside && grid->full && !items)
+    return grid->size;
+  size_t found = 0;
+  uint32_t previous = 0;
+  bool sorted = true;
+  for (const offset *step = grid->offsets; step < grid->offsets + grid->size; step++) {
+    const uint32_t other = inside ? centre[step->jump] : object_at(grid, object, step);
+    if (other == NF_NO_OBJECT)
+      continue;
+    if (items)
+      items[found] = other;
+    found++;
+    sorted &= other >= previous;
+    previous = other;
+  }
+  if (items && !sorted)
+    nf_items_sort(items, found);
+  return found;
+}
+
+nf_status nf_graph_grid(nf_task *task, const nf_places *cells, size_t count, double radius,
+                        nf_lists *graph) {
+  stencil grid = {.cells = cells->points, .dimension = cells->space.dimension};
+  if (grid.dimension > MOST_AXES || !(radius >= 0) || !measure_axes(&grid, &cells->space, count))
+    return nf_graph_radius(task, cells, count, radius, graph);
+  grid.table = nf_memory_new(grid.table_size, sizeof *grid.table);
+  grid.offsets = nf_memory_new(MOST_OFFSETS, sizeof *grid.offsets);
+  const double reach = radius * (1 + NF_RADIUS_TOLERANCE);
+  nf_status status = NF_NO_MEMORY;
+  if (grid.table && grid.offsets) {
+    if (list_offsets(&grid, (offset){0}, 0, reach * reach) && fill_table(&grid, count)) {
+      order_offsets(&grid, count);
+      status = nf_lists_build(task, count, count, link_cell, &grid, graph);
+      graph->symmetric = true;
+    } else {
+      status = nf_graph_radius(task, cells, count, radius, graph);
+    }
+  }
+  free(grid.table);
+  free(grid.offsets);
+  return status;
+}
