@@ -22,10 +22,11 @@ statistics.OPTION = { "statistic", "string", default = "kl", choices = { "kl" },
 statistics.kl = {
   tail = "both",
   observe = function(who, benchmark, trial, settings)
-    return native.statistic(benchmark, trial, { name = who, k = settings.k })
+    return native.statistic(benchmark, trial, { name = who, k = settings.k, period = settings.periods })
   end,
   permute = function(who, benchmark, trial, settings)
-    local pool <close> = native.pool(benchmark, trial, { name = who, k = settings.k })
+    local pool <close> = native.pool(benchmark, trial,
+      { name = who, k = settings.k, period = settings.periods, permutations = settings.permutations })
     local ts, log_ratios = pool:observed()
     return { ts = ts, log_ratios = log_ratios, null = pool:null(settings.seed, 1, settings.permutations),
       tolerance = pool:tolerance() }
