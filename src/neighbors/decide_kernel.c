@@ -12,7 +12,7 @@ enum {
   DIGITS = 1 << DIGIT_BITS,
   // Bisection stops when its ends are this many floats apart.
   FINEST_CUT = 1 << 12,
-  ALL_F64_LANES = (1 << NF_F64_LANES) - 1,
+  BLOCK = 4 * NF_F32_LANES,
 };
 
 NF_INLINE int32_t bits_of(float x) {
@@ -23,60 +23,90 @@ NF_INLINE int32_t bits_of(float x) {
 
 // ---- Thinning ----
 
-NF_INLINE size_t count_within(const float *measures, size_t count, nf_f32v limit) {
-  size_t within = 0;
-  for (size_t i = 0; i < count; i += NF_F32_LANES)
-    within += nf_lanes_count(nf_f32v_at_most(nf_f32v_load(measures + i), limit));
-  return within;
-}
+// A search for a measure that little more than k candidates are within. It bisects on the bits of
+// the measures, which is to say on their logarithms.
+typedef struct {
+  int32_t low, high;
+  uint32_t kept; // by `high`
+} bracket;
 
-// How many candidates may stay when k are wanted. Cutting closer costs more than it saves.
-NF_INLINE size_t enough_for(size_t k) {
-  return k + k / 8 + 3;
-}
-
-// Bisects on the bits of the measures, which is to say on their logarithms.
-void NF_KERNEL(nf_packet_tighten)(nf_packet *packet, size_t query) {
-  const nf_candidates list = packet->candidates[query];
-  nf_f32v_store(list.measures + list.count, nf_f32v_fill(NAN));
-  const nf_f32v noise = nf_f32v_fill(packet->slacks[query]);
+// Also pads the list with NaN, so that it can be read a block at a time.
+NF_INLINE bracket open_bracket(nf_candidates list, float slack) {
+  for (size_t i = 0; i < BLOCK; i += NF_F32_LANES)
+    nf_f32v_store(list.measures + list.count + i, nf_f32v_fill(NAN));
+  const nf_f32v noise = nf_f32v_fill(slack);
   nf_f32v least = nf_f32v_fill(INFINITY);
   nf_f32v most = noise;
   for (size_t i = 0; i < list.count; i += NF_F32_LANES) {
     const nf_f32v measures = nf_f32v_load(list.measures + i);
-    least = nf_f32v_choose((measures > noise) & (measures < least), measures, least);
+    least = nf_f32v_min(nf_f32v_choose(measures > noise, measures, nf_f32v_fill(INFINITY)), least);
     most = nf_f32v_max(measures, most);
   }
-  int32_t high = bits_of(-nf_f32v_least(-most));
-  int32_t low = bits_of(nf_f32v_least(least));
-  size_t kept = list.count;
-  const size_t k = packet->k;
-  while (kept > enough_for(k) && high - low > FINEST_CUT) {
-    const int32_t middle = low + (high - low) / 2;
-    const size_t within = count_within(list.measures, list.count, (nf_f32v)nf_i32v_fill(middle));
-    const int32_t passes = -(int32_t)(within >= k);
-    high += (middle - high) & passes;
-    low += (middle - low) & ~passes;
-    kept += (within - kept) & (size_t)passes;
-  }
-  const float limit = nf_packet_widen(packet, query, ((nf_f32v)nf_i32v_fill(high))[0]);
-  packet->limits[query] = limit < packet->limits[query] ? limit : packet->limits[query];
+  return (bracket){bits_of(nf_f32v_least(least)), bits_of(-nf_f32v_least(-most)), list.count};
 }
 
-void NF_KERNEL(nf_packet_thin)(nf_packet *packet, size_t query) {
-  NF_KERNEL(nf_packet_tighten)(packet, query);
-  const nf_candidates list = packet->candidates[query];
-  const nf_f32v limit = nf_f32v_fill(packet->limits[query]);
-  size_t kept = 0;
-  for (size_t i = 0; i < list.count; i += NF_F32_LANES) {
-    const nf_f32v measures = nf_f32v_load(list.measures + i);
-    const nf_i32v sites = nf_i32v_load(list.sites + i);
-    const unsigned within = nf_f32v_at_most(measures, limit);
-    nf_i32v_pack(list.measures + kept, (nf_i32v)measures, within);
-    nf_i32v_pack(list.sites + kept, sites, within);
-    kept += nf_lanes_count(within);
+NF_INLINE bracket halve_bracket(bracket ends, nf_candidates list, size_t k) {
+  const int32_t middle = ends.low + (ends.high - ends.low) / 2;
+  uint32_t within = 0;
+  for (const float *block = list.measures; block < list.measures + list.count; block += BLOCK) {
+    NF_UNROLL
+    for (size_t i = 0; i < BLOCK; i += NF_F32_LANES)
+      within +=
+          nf_lanes_count(nf_f32v_at_most(nf_f32v_load(block + i), (nf_f32v)nf_i32v_fill(middle)));
   }
-  packet->candidates[query].count = (uint32_t)kept;
+  const int32_t passes = -(int32_t)(within >= k);
+  return (bracket){ends.low + ((middle - ends.low) & ~passes),
+                   ends.high + ((middle - ends.high) & passes),
+                   ends.kept + ((within - ends.kept) & (uint32_t)passes)};
+}
+
+NF_INLINE uint64_t is_wide(bracket ends, size_t enough) {
+  return (ends.kept > enough) & (ends.high - ends.low > FINEST_CUT);
+}
+
+// The queries take their steps in turn, so that no step waits for the one before.
+void NF_KERNEL(nf_packet_tighten)(nf_packet *packet, uint64_t queries) {
+  const size_t enough = nf_packet_enough(packet);
+  bracket brackets[NF_PACKET];
+  uint64_t wide = 0;
+  for (uint64_t rest = queries; rest;) {
+    const size_t query = nf_bits_take(&rest);
+    brackets[query] = open_bracket(packet->candidates[query], packet->slacks[query]);
+    wide |= is_wide(brackets[query], enough) << query;
+  }
+  while (wide) {
+    uint64_t rest = wide;
+    for (wide = 0; rest;) {
+      const size_t query = nf_bits_take(&rest);
+      brackets[query] = halve_bracket(brackets[query], packet->candidates[query], packet->k);
+      wide |= is_wide(brackets[query], enough) << query;
+    }
+  }
+  while (queries) {
+    const size_t query = nf_bits_take(&queries);
+    const float limit =
+        nf_packet_widen(packet, query, ((nf_f32v)nf_i32v_fill(brackets[query].high))[0]);
+    packet->limits[query] = limit < packet->limits[query] ? limit : packet->limits[query];
+  }
+}
+
+void NF_KERNEL(nf_packet_thin)(nf_packet *packet, uint64_t queries) {
+  NF_KERNEL(nf_packet_tighten)(packet, queries);
+  while (queries) {
+    const size_t query = nf_bits_take(&queries);
+    const nf_candidates list = packet->candidates[query];
+    const nf_f32v limit = nf_f32v_fill(packet->limits[query]);
+    size_t kept = 0;
+    for (size_t i = 0; i < list.count; i += NF_F32_LANES) {
+      const nf_f32v measures = nf_f32v_load(list.measures + i);
+      const nf_i32v sites = nf_i32v_load(list.sites + i);
+      const unsigned within = nf_f32v_at_most(measures, limit);
+      nf_i32v_pack(list.measures + kept, (nf_i32v)measures, within);
+      nf_i32v_pack(list.sites + kept, sites, within);
+      kept += nf_lanes_count(within);
+    }
+    packet->candidates[query].count = (uint32_t)kept;
+  }
 }
 
 // ---- Sorting ----
@@ -180,10 +210,16 @@ static void sort_candidates(nf_desk *desk, nf_candidates list, float limit) {
 // The steps to some sites, times `factors`, combined. *largest gets the largest plain step.
 NF_INLINE nf_f64v combine_steps(const nf_tree *tree, nf_metric metric, const double *query,
                                 const uint32_t *sites, const nf_f64v *factors, nf_f64v *largest) {
+  const double *values = tree->rows ? tree->rows : tree->columns;
+  const size_t axis_step = tree->rows ? 1 : tree->stride;
+  size_t places[NF_F64_LANES];
+  NF_UNROLL
+  for (size_t lane = 0; lane < NF_F64_LANES; lane++)
+    places[lane] = sites[lane] * (tree->rows ? tree->space.dimension : 1);
   nf_f64v total = {0};
   *largest = total;
   for (size_t axis = 0; axis < tree->space.dimension; axis++) {
-    nf_f64v step = nf_f64v_gather(tree->columns + axis * tree->stride, sites) - query[axis];
+    nf_f64v step = nf_f64v_gather(values + axis * axis_step, places) - query[axis];
     if (tree->space.periods)
       step = nf_f64v_wrap(step, tree->periods[axis]);
     step = nf_f64v_abs(step);
@@ -228,10 +264,12 @@ static void find_distances(nf_packet *packet, size_t query, size_t count) {
 // ---- Answers ----
 
 static bool is_rising(const double *values, size_t count) {
-  bool rising = true;
-  for (size_t i = 1; i < count; i++)
-    rising &= values[i - 1] < values[i];
-  return rising;
+  size_t i = 0;
+  unsigned falls = 0;
+  for (; i + NF_F64_LANES < count; i += NF_F64_LANES)
+    falls |= nf_f64v_at_most(nf_f64v_load(values + i + 1), nf_f64v_load(values + i));
+  const unsigned last = nf_f64v_at_most(nf_f64v_load(values + i + 1), nf_f64v_load(values + i));
+  return !(falls | (last & ((1U << (count - 1 - i)) - 1)));
 }
 
 static void sort_exactly(nf_desk *desk, const uint32_t *site_rows, size_t count) {
@@ -248,8 +286,7 @@ static void sort_exactly(nf_desk *desk, const uint32_t *site_rows, size_t count)
 
 bool NF_KERNEL(nf_packet_decide)(nf_packet *packet, size_t query) {
   const nf_candidates *list = packet->candidates + query;
-  if (list->count > enough_for(packet->k))
-    NF_KERNEL(nf_packet_thin)(packet, query);
+
   sort_candidates(&packet->desk, *list, packet->limits[query]);
   find_distances(packet, query, list->count);
   if (is_rising(packet->desk.distances, list->count))

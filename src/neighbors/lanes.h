@@ -127,7 +127,7 @@ NF_INLINE nf_f32v nf_f32v_narrow(nf_f64v low, nf_f64v high) {
 }
 
 // Separate loads, because gather instructions are slower on most processors.
-NF_INLINE nf_f64v nf_f64v_gather(const double *from, const uint32_t *at) {
+NF_INLINE nf_f64v nf_f64v_gather(const double *from, const size_t *at) {
 #if NF_VECTOR_BYTES == 64
   return (nf_f64v){from[at[0]], from[at[1]], from[at[2]], from[at[3]],
                    from[at[4]], from[at[5]], from[at[6]], from[at[7]]};

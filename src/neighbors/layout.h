@@ -6,6 +6,11 @@
 #include "base/numbers.h"
 #include "neighbors/tree.h"
 
+#include <float.h>
+
+#define NF_LEAST_SCALE 0x1p-1000
+#define NF_MOST_SCALE 0x1p1023
+
 enum {
   NF_LEAF = 64, // one bit of a uint64_t for each site
   NF_PAD = 16,  // items that a vector may read or write past the end of a list
@@ -27,6 +32,12 @@ struct nf_tree {
   double *boxes;       // for each node, its lower corner and then its upper corner
   nf_split *splits;    // for each node
   double *periods;     // what `space` points to
+
+  // Only in many dimensions; see copies.c.
+  double *rows;
+  float *shared_leaves; // (x - shared_origin) * shared_scale, laid out as a packet's leaf
+  double *shared_origin;
+  double shared_scale;
 };
 
 // Nodes are numbered in preorder, and their shape follows from the number of leaves.
@@ -51,6 +62,27 @@ static inline size_t nf_node_sites(const nf_tree *tree, nf_node node) {
 
 static inline double *nf_node_box(const nf_tree *tree, nf_node node) {
   return tree->boxes + 2 * tree->space.dimension * node.index;
+}
+
+// The largest step along any axis from `point` to a corner of a node's box.
+static inline double nf_node_reach(const nf_tree *tree, nf_node node, const double *point) {
+  const double *low = nf_node_box(tree, node);
+  const double *high = low + tree->space.dimension;
+  double reach = 0;
+  for (size_t axis = 0; axis < tree->space.dimension; axis++) {
+    reach = point[axis] - low[axis] > reach ? point[axis] - low[axis] : reach;
+    reach = high[axis] - point[axis] > reach ? high[axis] - point[axis] : reach;
+  }
+  return reach;
+}
+
+// The power of two that brings a length near 1, as far as a double can.
+static inline double nf_frame_scale(double length) {
+  return length < DBL_MIN ? NF_MOST_SCALE : fmax(ldexp(1, -ilogb(length)), NF_LEAST_SCALE);
+}
+
+static inline float *nf_shared_leaf(const nf_tree *tree, size_t leaf) {
+  return tree->shared_leaves + leaf * (tree->space.dimension + 1) * NF_LEAF;
 }
 
 // Whether `point` is on the right of an inner node's split.
@@ -79,6 +111,9 @@ nf_status nf_twins_merge(nf_task *task, nf_tree *tree, uint32_t **twins);
 
 // Fills `order` and `first`, once the sites are in their places.
 nf_status nf_twins_place(nf_tree *tree, const uint32_t *twins);
+
+// Adds the copies that speed up searches in many dimensions.
+nf_status nf_copies_make(nf_task *task, nf_tree *tree);
 
 // Finds a node's box and, unless it is a leaf, deals its sites to its children. The result is the
 // same on every level. For each leaf `spare` holds NF_LEAF + NF_PAD values and `sides` one word; a

@@ -11,8 +11,6 @@ enum { FIRST_RADIUS_ROOM = 96, LINE_ITEMS = 16 };
 // Measures in a frame stay between these, far from the ends of single precision.
 static const double LEAST_MEASURE = 0x1p-100;
 static const double MOST_MEASURE = 0x1p80;
-static const double LEAST_SCALE = 0x1p-1000;
-static const double MOST_SCALE = 0x1p1023;
 
 // ---- Memory ----
 
@@ -33,7 +31,7 @@ bool nf_desk_reserve(nf_desk *desk, size_t capacity) {
 }
 
 static bool resize_candidates(nf_candidates *list, size_t capacity) {
-  const size_t size = nf_size_blocks(capacity + NF_LEAF + NF_PAD, LINE_ITEMS) * LINE_ITEMS;
+  const size_t size = nf_size_blocks(capacity + 2 * (size_t)NF_LEAF, LINE_ITEMS) * LINE_ITEMS;
   float *measures = nf_memory_new(size, sizeof(float) + sizeof(uint32_t));
   if (!measures)
     return false;
@@ -114,36 +112,20 @@ static nf_node find_seed_node(const nf_packet *packet, uint32_t leaf) {
   return node;
 }
 
-// The length that becomes about 1 in the frame.
-static double find_unit(const nf_packet *packet, bool is_first_walk) {
-  const double bound = packet->bounds[packet->centre];
-  if (bound < INFINITY && !is_first_walk)
-    return bound;
-  const size_t dimension = packet->tree->space.dimension;
-  const double *box =
-      nf_node_box(packet->tree, find_seed_node(packet, packet->homes[packet->centre]));
-  double unit = bound < INFINITY ? bound : 0;
-  for (size_t i = 0; i < 2 * dimension; i++)
-    unit = fabs(box[i] - packet->origin[i]) > unit ? fabs(box[i] - packet->origin[i]) : unit;
-  return unit;
-}
-
 static float narrow(double x) {
   return x > FLT_MAX ? INFINITY : (float)x;
 }
 
-static void choose_frame(nf_packet *packet, bool is_first_walk) {
+static void set_frame(nf_packet *packet, size_t centre, const double *origin, double scale) {
   const nf_tree *tree = packet->tree;
   const size_t dimension = tree->space.dimension;
-  packet->centre = (size_t)__builtin_ctzll(packet->waiting);
-  for (size_t copy = 0; copy < 2; copy++)
-    memcpy(packet->origin + copy * dimension, packet->queries + packet->centre * dimension,
-           dimension * sizeof(double));
-  const double unit = find_unit(packet, is_first_walk);
-  packet->scale = unit < DBL_MIN ? MOST_SCALE : fmax(ldexp(1, -ilogb(unit)), LEAST_SCALE);
-  for (size_t axis = 0; axis < dimension; axis++)
+  packet->centre = centre;
+  packet->scale = scale;
+  for (size_t axis = 0; axis < dimension; axis++) {
+    packet->origin[axis] = packet->origin[dimension + axis] = origin[axis];
     packet->periods[axis] =
-        tree->periods[axis] > 0 ? narrow(tree->periods[axis] * packet->scale) : INFINITY;
+        tree->periods[axis] > 0 ? narrow(tree->periods[axis] * scale) : INFINITY;
+  }
 }
 
 static double measure_of(const nf_packet *packet, double distance) {
@@ -157,6 +139,39 @@ static double measure_of(const nf_packet *packet, double distance) {
 // better. Comparing two computed measures needs a little over twice that, and is given three times.
 static double relative_error(const nf_packet *packet) {
   return ((double)packet->tree->space.dimension + 6) * 0x1p-22;
+}
+
+// Whether the shared frame's errors are small beside the home leaf of the first query.
+static bool suits_shared_frame(const nf_packet *packet) {
+  const nf_tree *tree = packet->tree;
+  if (!tree->shared_leaves)
+    return false;
+  const size_t dimension = tree->space.dimension;
+  const double *box = nf_node_box(tree, find_seed_node(packet, packet->homes[0]));
+  double norm = LEAST_MEASURE;
+  double size = 0;
+  for (size_t axis = 0; axis < dimension; axis++) {
+    const double x = (packet->queries[axis] - tree->shared_origin[axis]) * tree->shared_scale;
+    const double width = (box[dimension + axis] - box[axis]) * tree->shared_scale;
+    norm += x * x;
+    size += width * width;
+  }
+  return norm * relative_error(packet) < size * 0x1p-14 && size > 0x1p-60;
+}
+
+static void choose_frame(nf_packet *packet, bool is_first_walk) {
+  const nf_tree *tree = packet->tree;
+  if (is_first_walk && suits_shared_frame(packet)) {
+    set_frame(packet, NF_PACKET, tree->shared_origin, tree->shared_scale);
+    return;
+  }
+  const size_t centre = (size_t)__builtin_ctzll(packet->waiting);
+  const double *origin = packet->queries + centre * tree->space.dimension;
+  const double bound = packet->bounds[centre];
+  double unit = bound < INFINITY ? bound : 0;
+  if (is_first_walk || bound == INFINITY)
+    unit = fmax(unit, nf_node_reach(tree, find_seed_node(packet, packet->homes[centre]), origin));
+  set_frame(packet, centre, origin, nf_frame_scale(unit));
 }
 
 // The error in a measure from one of `length` in a distance, beyond a relative 2^-22.
@@ -233,7 +248,7 @@ static void seed_queries(nf_packet *packet, uint64_t queries) {
   }
 }
 
-// Each walk either finishes the query at its origin or finds it a far smaller bound.
+// A walk with a query at its origin either finishes that query or finds it a far smaller bound.
 static void walk_all(nf_packet *packet, size_t k, double bound) {
   packet->k = k;
   for (size_t query = 0; query < packet->count; query++) {
@@ -254,6 +269,10 @@ void nf_packet_find_nearest(nf_packet *packet, size_t k) {
   for (size_t query = 0; query < packet->count; query++)
     packet->candidates[query].room = (uint32_t)(2 * k + 16);
   walk_all(packet, k, INFINITY);
+  uint64_t loose = 0;
+  for (size_t query = 0; query < packet->count; query++)
+    loose |= (uint64_t)(packet->candidates[query].count > nf_packet_enough(packet)) << query;
+  NF_KERNEL_PICK(packet->level, nf_packet_thin)(packet, loose);
 }
 
 nf_status nf_packet_find_within(nf_packet *packet, double reach) {
@@ -264,7 +283,7 @@ nf_status nf_packet_find_within(nf_packet *packet, double reach) {
 // ---- Crowded lists ----
 
 static bool needs_finer_frame(const nf_packet *packet, size_t query) {
-  const bool is_finest = query == packet->centre && packet->scale == MOST_SCALE;
+  const bool is_finest = query == packet->centre && packet->scale == NF_MOST_SCALE;
   return !is_finest && packet->slacks[query] > measure_of(packet, packet->bounds[query]) / 8;
 }
 
@@ -282,10 +301,10 @@ static void keep_best(nf_packet *packet, size_t query) {
   packet->limits[query] = fminf(packet->limits[query], limit);
 }
 
-void nf_packet_make_room(nf_packet *packet, size_t query) {
+static void relieve(nf_packet *packet, size_t query) {
   nf_candidates *list = packet->candidates + query;
   if (packet->k > 0) {
-    NF_KERNEL_PICK(packet->level, nf_packet_thin)(packet, query);
+
     if (list->count <= list->room - (list->room - packet->k) / 4)
       return;
     keep_best(packet, query);
@@ -296,6 +315,13 @@ void nf_packet_make_room(nf_packet *packet, size_t query) {
     packet->out_of_memory = true;
     packet->walking = 0;
   }
+}
+
+void nf_packet_make_room(nf_packet *packet, uint64_t queries) {
+  if (packet->k > 0)
+    NF_KERNEL_PICK(packet->level, nf_packet_thin)(packet, queries);
+  while (queries)
+    relieve(packet, nf_bits_take(&queries));
 }
 
 static int compare_neighbors(const void *a, const void *b) {

@@ -49,7 +49,7 @@ typedef struct {
 
   // The frame of the current walk. Sets of queries are bit masks.
   uint64_t walking, waiting;
-  size_t centre;  // the query at the origin
+  size_t centre;  // the query at the origin, or NF_PACKET in the tree's shared frame
   double *origin; // twice over, to match a box
   double scale;
   float growth;
@@ -76,8 +76,8 @@ void nf_packet_find_nearest(nf_packet *packet, size_t k);
 // Gives each query candidates that include every site within `reach`.
 nf_status nf_packet_find_within(nf_packet *packet, double reach);
 
-// Thins or enlarges a list that has outgrown its room, or sends its query to a finer frame.
-void nf_packet_make_room(nf_packet *packet, size_t query);
+// Thins or enlarges lists that have outgrown their room, or sends their queries to a finer frame.
+void nf_packet_make_room(nf_packet *packet, uint64_t queries);
 
 // The contents are lost if it grows. Returns false if memory runs out.
 bool nf_desk_reserve(nf_desk *desk, size_t capacity);
@@ -93,6 +93,11 @@ static inline bool nf_space_uses_products(const nf_space *space) {
   return space->metric == NF_EUCLIDEAN && !space->periods;
 }
 
+// How many candidates may stay when k are wanted. Cutting closer costs more than it saves.
+static inline size_t nf_packet_enough(const nf_packet *packet) {
+  return packet->k + packet->k / 16 + 2;
+}
+
 // A limit that passes every site as near as one of this measure, whatever the rounding.
 static inline float nf_packet_widen(const nf_packet *packet, size_t query, float measure) {
   return measure * packet->growth + packet->slacks[query];
@@ -105,17 +110,21 @@ static inline size_t nf_bits_take(uint64_t *bits) {
   return lowest;
 }
 
+static inline bool nf_packet_shares_frame(const nf_packet *packet) {
+  return packet->centre == NF_PACKET;
+}
+
 // Sets the first limits of `queries` from the sites of `node`, which has at least k.
 NF_KERNEL_DECLARE(void, nf_packet_seed, (nf_packet * packet, nf_node node, uint64_t queries));
 
 // Collects the sites within the limits of the walking queries.
 NF_KERNEL_DECLARE(void, nf_packet_walk, (nf_packet * packet));
 
-// Lowers a query's limit until little more than k of its candidates pass.
-NF_KERNEL_DECLARE(void, nf_packet_tighten, (nf_packet * packet, size_t query));
+// Lowers the limits of some queries until little more than k of their candidates pass.
+NF_KERNEL_DECLARE(void, nf_packet_tighten, (nf_packet * packet, uint64_t queries));
 
 // The same, and drops the other candidates.
-NF_KERNEL_DECLARE(void, nf_packet_thin, (nf_packet * packet, size_t query));
+NF_KERNEL_DECLARE(void, nf_packet_thin, (nf_packet * packet, uint64_t queries));
 
 // Leaves a query's best candidates, at least k, in the desk's `sorted_items` and `distances`, in
 // their exact order. Returns false only if no distances tie.

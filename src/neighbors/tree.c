@@ -146,7 +146,7 @@ static nf_status fill_tree(nf_task *task, const nf_space *space, const double *p
   if (status == NF_OK && twins)
     status = nf_twins_place(tree, twins);
   free(twins);
-  return status;
+  return status == NF_OK ? nf_copies_make(task, tree) : status;
 }
 
 nf_status nf_tree_build(nf_task *task, const nf_space *space, const double *points, size_t count,
@@ -171,6 +171,9 @@ void nf_tree_free(nf_tree *tree) {
   free(tree->boxes);
   free(tree->splits);
   free(tree->periods);
+  free(tree->rows);
+  free(tree->shared_leaves);
+  free(tree->shared_origin);
   free(tree);
 }
 
@@ -179,7 +182,8 @@ size_t nf_tree_count(const nf_tree *tree) {
 }
 
 size_t nf_tree_bytes(const nf_tree *tree) {
-  return (tree->stride + 4 * tree->leaves) * tree->space.dimension * sizeof(double) +
+  const size_t per_value = tree->rows ? 2 * sizeof(double) + sizeof(float) : sizeof(double);
+  return (tree->stride + 4 * tree->leaves) * tree->space.dimension * per_value +
          (tree->stride + (tree->first ? tree->count + tree->sites : 0)) * sizeof(uint32_t);
 }
 

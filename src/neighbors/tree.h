@@ -19,7 +19,7 @@
 typedef struct nf_tree nf_tree;
 
 // Copies `count` row-major points, and the space, into a new tree. NF_INVALID for a value that is
-// not finite. Takes O(n log n) time and about 9 bytes for each coordinate. No points is allowed.
+// not finite. Takes O(n log n) time and 10 to 22 bytes for each coordinate. It may be empty.
 nf_status nf_tree_build(nf_task *task, const nf_space *space, const double *points, size_t count,
                         nf_tree **tree);
 void nf_tree_free(nf_tree *tree); // accepts NULL

@@ -132,7 +132,8 @@ NF_INLINE nf_f32v add_axis(geometry kind, nf_f32v total, nf_f32v sites, float qu
 // Measures the framed leaf from `batch` queries into their rows of packet->measures, and returns
 // the set of those that have a site within their limits. NaN stands for a site that is out of
 // range.
-NF_INLINE uint64_t measure_batch(geometry kind, nf_packet *packet, uint64_t *rest, size_t batch) {
+NF_INLINE uint64_t measure_batch(geometry kind, nf_packet *packet, const float *framed,
+                                 uint64_t *rest, size_t batch) {
   const size_t dimension = packet->tree->space.dimension;
   size_t queries[BATCH];
   const float *rows[BATCH];
@@ -143,7 +144,7 @@ NF_INLINE uint64_t measure_batch(geometry kind, nf_packet *packet, uint64_t *res
   }
   uint64_t hit = 0;
   for (size_t first = 0; first < NF_LEAF; first += STRIP_LANES) {
-    const float *leaf = packet->leaf + first;
+    const float *leaf = framed + first;
     nf_f32v totals[BATCH][STRIP];
     NF_UNROLL
     for (size_t i = 0; i < batch * STRIP; i++) {
@@ -177,12 +178,16 @@ NF_INLINE uint64_t measure_batch(geometry kind, nf_packet *packet, uint64_t *res
 }
 
 NF_INLINE uint64_t measure_leaf(geometry kind, nf_packet *packet, size_t leaf, uint64_t queries) {
-  frame_leaf(kind, packet, leaf);
+  const float *framed = packet->leaf;
+  if (nf_packet_shares_frame(packet))
+    framed = nf_shared_leaf(packet->tree, leaf);
+  else
+    frame_leaf(kind, packet, leaf);
   uint64_t hit = 0;
   for (int batches = __builtin_popcountll(queries) / BATCH; batches > 0; batches--)
-    hit |= measure_batch(kind, packet, &queries, BATCH);
+    hit |= measure_batch(kind, packet, framed, &queries, BATCH);
   while (queries)
-    hit |= measure_batch(kind, packet, &queries, 1);
+    hit |= measure_batch(kind, packet, framed, &queries, 1);
   return hit;
 }
 
@@ -250,8 +255,9 @@ static void visit(nf_packet *packet, nf_node node, uint64_t queries) {
     return;
   }
   const size_t leaf = node.first_leaf;
-  for (uint64_t crowded = collect(packet, leaf, find_hitting(packet, leaf, queries)); crowded;)
-    nf_packet_make_room(packet, nf_bits_take(&crowded));
+  const uint64_t crowded = collect(packet, leaf, find_hitting(packet, leaf, queries));
+  if (crowded)
+    nf_packet_make_room(packet, crowded);
 }
 
 void NF_KERNEL(nf_packet_walk)(nf_packet *packet) {
@@ -269,10 +275,9 @@ void NF_KERNEL(nf_packet_seed)(nf_packet *packet, nf_node node, uint64_t queries
                                                 nf_f32v_fill(INFINITY)));
     }
   }
-  while (queries) {
-    const size_t query = nf_bits_take(&queries);
-    packet->candidates[query].count = (uint32_t)nf_node_sites(packet->tree, node);
-    NF_KERNEL(nf_packet_tighten)(packet, query);
-    packet->candidates[query].count = 0;
-  }
+  for (uint64_t rest = queries; rest;)
+    packet->candidates[nf_bits_take(&rest)].count = (uint32_t)nf_node_sites(packet->tree, node);
+  NF_KERNEL(nf_packet_tighten)(packet, queries);
+  while (queries)
+    packet->candidates[nf_bits_take(&queries)].count = 0;
 }
