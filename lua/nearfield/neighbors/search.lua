@@ -67,7 +67,8 @@ end
 ---@return nearfield.Array
 local function with_dropped_rows(values, about, filler)
   if not about.kept then return values end
-  local all = arrays.full(filler, about.rows, (select(2, values:shape()))):astype(values:type())
+  local width = values:is_matrix() and select(2, values:shape()) or nil
+  local all = arrays.full(filler, about.rows, width):astype(values:type())
   all:put(about.kept, values)
   return all
 end
