@@ -249,7 +249,9 @@ static void visit(nf_packet *packet, nf_node node, uint64_t queries) {
   if (!queries)
     return;
   if (node.leaves > 1) {
-    const bool side = nf_node_side(packet->tree, node, packet->origin);
+    const size_t leader = (size_t)__builtin_ctzll(queries);
+    const bool side =
+        nf_node_side(packet->tree, node, packet->queries + leader * packet->tree->space.dimension);
     visit(packet, nf_node_child(node, side), queries);
     visit(packet, nf_node_child(node, !side), queries);
     return;
