@@ -144,7 +144,7 @@ function Samples:for_each_row(values)
   local trial = self.trial
   if trial.chosen then values = values:take(self:stand_ins()) end
   if not trial.rows then return values end
-  local all = nf.full(trial.size, 0 / 0)
+  local all = nf.full(0 / 0, trial.size)
   all:put(trial.rows, values)
   return all
 end

@@ -68,7 +68,7 @@ local function quota_when_rounded(cells, random)
   if share >= 1 then return sizes end
   local others = (sizes * (sizes - 1)):sum() / rows
   local chance = math.max(0, others - copies)
-  if chance < 0.2 * copies then return nf.full(#sizes, 1.0) end
+  if chance < 0.2 * copies then return nf.full(1.0, #sizes) end
   -- One row from every cell would make the copied sample look commoner in crowded cells than in sparse ones, so
   -- each row gets about the same chance to stay.
   local even = math.max(share, 1 / (1 + others))
@@ -82,7 +82,7 @@ end
 ---@return nearfield.Array
 local function decide_quota(cells, method, random)
   local sizes, rows = cells.sizes, #cells.of
-  local one_each = nf.full(#sizes, 1.0)
+  local one_each = nf.full(1.0, #sizes)
   if method == "jitter" then return sizes end
   if method == "merge" or rows - #sizes <= NEGLIGIBLE * rows and sizes:max() < SPIKE then return one_each end
   if all_discrete(cells) then return quota_when_rounded(cells, random) end
