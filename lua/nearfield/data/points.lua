@@ -23,21 +23,7 @@ points.MISSING = { "missing", "string", default = "error", choices = { "error", 
   help = "what to do about rows with a NaN or an infinity" }
 points.OPTIONS = { points.COLUMNS, points.MISSING }
 
----@param value any
----@param who string
----@param label string
----@return any value an array or a frame
-local function array_or_frame(value, who, label)
-  options.argument(who, value, { label, "array|frame|table" })
-  if options.class_of(value) then return value end
-  local first = value[1]
-  local is_named = next(value) and (first == nil or type(first) == "table" and next(first) and not first[1])
-  local made, result = pcall(is_named and frames.frame or arrays.array, value)
-  if made then return result end
-  local reason = tostring(result)
-  if reason:find("interrupted", 1, true) then error(result, 0) end
-  return errors.raise(who, "in %s, %s", label, reason:match("nf%.%a+: (.*)") or reason)
-end
+local array_or_frame = frames.array_or_frame
 
 --- The row that spoils a text column in which most cells are numbers.
 ---@param texts string[]
@@ -64,7 +50,7 @@ end
 local function numbers_in(texts)
   local numbers = {}
   for i, text in ipairs(texts) do numbers[i] = tonumber(text) or 0 / 0 end
-  return arrays.array(numbers, "number")
+  return arrays.array(numbers, { type = "number" })
 end
 
 --- The frame of the columns that count as coordinates.
@@ -104,13 +90,13 @@ end
 ---@return nearfield.Array
 local function matrix_of_array(array, request)
   local rows, width = array:shape()
-  if not width then array = array:reshape(rows, 1) end
+  if not array:is_matrix() then array = array:reshape(rows, 1) end
   if request.columns then
     local positions = type(request.columns) == "table" and request.columns or { request.columns }
     for _, j in ipairs(positions) do
-      if not (math.type(j) == "integer" and j >= 1 and j <= (width or 1)) then
+      if not (math.type(j) == "integer" and j >= 1 and j <= width) then
         errors.raise(request.who, "no column %s in %s, whose columns are numbered 1 to %d", errors.describe(j),
-          request.label, width or 1)
+          request.label, width)
       end
     end
     array = array:columns(positions)
@@ -125,25 +111,21 @@ end
 ---@param request table
 ---@return nearfield.Array
 local function finite_rows(matrix, frame, about, request)
-  -- The sum is finite only if every term is, and takes no memory.
-  local sum = matrix:sum()
-  if sum - sum == 0 then return matrix end
-  local is_finite = matrix:abs():lt(math.huge)
-  local is_kept = is_finite:all("rows")
+  local i, j = matrix:find_nonfinite()
+  if not (i and j) then return matrix end
+  local is_kept = matrix:isfinite():all("rows")
   local bad_rows = (~is_kept):find()
-  if #bad_rows == 0 then return matrix end
   if not request.drop then
-    local i = bad_rows[1]
-    local j = (~is_finite:row(i)):find()[1]
     local value = matrix:get(i, j)
-    errors.raise(request.who, "%s, column %s of %s is %s%s%s", frame and frame:locate(i) or "row " .. i,
+    errors.raise(request.who, "%s, column %s of %s is %s%s%s",
+      frame and frame:locate(i) or "row " .. i .. (request.file and " (" .. request.file .. ")" or ""),
       errors.describe(about.names and about.names[j] or j), request.label,
       value ~= value and "missing (NaN)" or "infinite",
       #bad_rows > 1 and (", the first of %d such rows"):format(#bad_rows) or "", request.hint)
   end
   about.kept = is_kept:find()
   table.insert(about.notes, ("dropped %s of %s with a NaN or an infinity"):format(
-    summary.count(#bad_rows, "row"), frame and frame:file() or request.label))
+    summary.count(#bad_rows, "row"), request.file or request.label))
   return matrix:take(about.kept)
 end
 
@@ -161,10 +143,12 @@ local function convert(value, who, settings, label, columns)
   local about, frame, matrix = { notes = {}, rows = #value }, nil, nil
   if options.class_of(value) == "frame" then
     table.move(value.notes, 1, #value.notes, 1, about.notes)
+    request.file = value:file()
     frame = numeric_columns(value, request, about.notes)
     about.names = not frame.unnamed and frame:names() or nil
     matrix = frame:names()[1] and frame:matrix()
   else
+    request.file = frames.file_of_array[value]
     matrix = matrix_of_array(value, request)
   end
   about.dimension = matrix and select(2, matrix:shape()) or 0
@@ -211,14 +195,15 @@ function points.like(value, earlier, who, settings, label)
   value = array_or_frame(value, who, label)
   local is_frame = options.class_of(value) == "frame"
   local width = select(2, value:shape())
-  if #value == 0 and not width then value, width = value:reshape(0, earlier.dimension), earlier.dimension end
+  local is_flat = not is_frame and not value:is_matrix()
+  if #value == 0 and is_flat then value, width = value:reshape(0, earlier.dimension), earlier.dimension end
   local columns = settings and settings.columns
   if is_frame and earlier.names and not value.unnamed then
     columns = {}
     for j, name in ipairs(earlier.names) do
       columns[j] = frames.find(who, value:names(), name, value:file() or label)
     end
-  elseif (width or 1) == earlier.dimension and not (type(columns) == "table" and math.type(columns[1])
+  elseif width == earlier.dimension and not (type(columns) == "table" and math.type(columns[1])
     and math.max(table.unpack(columns)) <= earlier.dimension) then
     -- The columns were chosen already.
     columns = nil
@@ -226,7 +211,7 @@ function points.like(value, earlier, who, settings, label)
   local matrix, about = convert(value, who, settings, label, columns)
   if about.dimension ~= earlier.dimension then
     errors.raise(who, "%s must have %s, not %d%s", label, summary.count(earlier.dimension, "column"),
-      about.dimension, not width and #value == earlier.dimension and "; write one point as { { x, y } }" or "")
+      about.dimension, is_flat and #value == earlier.dimension and "; write one point as { { x, y } }" or "")
   end
   return matrix, about
 end

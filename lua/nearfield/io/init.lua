@@ -1,2 +1,5 @@
 --- The public names of this folder, and the modules that define them.
-return {}
+return {
+  read = "nearfield.io.tables",
+  write = "nearfield.io.tables",
+}

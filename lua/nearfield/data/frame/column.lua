@@ -1,5 +1,6 @@
 --- One column of a frame: a vector array, or a Lua list of texts. Missing values are NaN and "".
 local arrays = require "nearfield.data.array"
+local base = require "nearfield.native.base"
 local errors = require "nearfield.errors"
 local options = require "nearfield.options"
 
@@ -65,7 +66,7 @@ function column.from_list(list, count, who, name)
     end
     values[i] = value
   end
-  return kind == "text" and values or arrays.array(values, kind)
+  return kind == "text" and values or arrays.array(values, { type = kind })
 end
 
 ---@param value number|string|boolean
@@ -73,8 +74,8 @@ end
 ---@return nearfield.Column
 function column.filled(value, count)
   if type(value) ~= "string" then
-    local kind = type(value) == "boolean" and "boolean" or math.type(value) == "integer" and "integer"
-    return arrays.array({ value }, kind or "number"):take(arrays.full(count, 1):astype("integer"))
+    local kind = type(value) == "boolean" and "boolean" or math.type(value) == "integer" and "integer" or "number"
+    return base.full(kind, value, count)
   end
   local texts = {}
   for i = 1, count do texts[i] = value end
@@ -90,7 +91,7 @@ function column.from(value, who, name)
   local class = options.class_of(value)
   if class == "array" then
     local _, width = value:shape()
-    if not width then return value end
+    if not value:is_matrix() then return value end
     if width == 1 then return value:column(1) end
     errors.raise(who, 'column "%s" must be a vector, not a matrix of %d columns', name, width)
   end
@@ -139,7 +140,7 @@ function column.keys(values)
   table.sort(distinct)
   for i, text in ipairs(distinct) do rank[text] = i end
   for i, text in ipairs(values) do keys[i] = rank[text] end
-  return arrays.array(keys, "integer")
+  return arrays.array(keys, { type = "integer" })
 end
 
 --- The mask of the rows that equal one of `wanted`. NaN finds the missing numbers.
@@ -151,7 +152,7 @@ function column.among(values, wanted)
     local is_wanted, mask = {}, {}
     for _, text in ipairs(wanted) do is_wanted[text] = true end
     for i = 1, #values do mask[i] = is_wanted[values[i]] or false end
-    return arrays.array(mask, "boolean")
+    return arrays.array(mask, { type = "boolean" })
   end
   local mask = column.filled(false, #values)
   for _, value in ipairs(wanted) do mask = mask | (value ~= value and values:ne(values) or values:eq(value)) end

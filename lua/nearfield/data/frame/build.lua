@@ -1,5 +1,5 @@
 --- The columns of a new frame, from each form that nf.frame takes.
-local column = require "nearfield.data.frame_column"
+local column = require "nearfield.data.frame.column"
 local errors = require "nearfield.errors"
 local options = require "nearfield.options"
 local summary = require "nearfield.summary"
@@ -39,7 +39,7 @@ end
 ---@return string[] names, nearfield.Column[] columns, table about
 local function from_rows(source, names, who)
   local is_list = type(source) == "table"
-  local width = is_list and #source[1] or select(2, source:shape()) or 1
+  local width = is_list and #source[1] or select(2, source:shape())
   if names and #names ~= width then
     errors.raise(who, "%s for %s", summary.count(#names, "name"), summary.count(width, "column"))
   end
@@ -57,7 +57,7 @@ local function from_rows(source, names, who)
       end
       columns[j] = column.from_list(list, #source, who, names[j])
     else
-      columns[j] = select(2, source:shape()) and source:column(j) or source
+      columns[j] = source:column(j)
     end
   end
   return names, columns, { unnamed = unnamed }

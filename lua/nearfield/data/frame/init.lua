@@ -1,7 +1,7 @@
 --- Frames: ordered, named columns of numbers or text. Every method returns a new frame.
 local arrays = require "nearfield.data.array"
-local build = require "nearfield.data.frame_build"
-local column = require "nearfield.data.frame_column"
+local build = require "nearfield.data.frame.build"
+local column = require "nearfield.data.frame.column"
 local errors = require "nearfield.errors"
 local options = require "nearfield.options"
 local summary = require "nearfield.summary"
@@ -121,6 +121,36 @@ end
 ---@return nearfield.Frame
 function frames.frame(source, settings)
   return frames.assemble("nf.frame", build.columns(source, settings))
+end
+
+--- The same frame, marked as read from a file.
+---@param frame nearfield.Frame
+---@param path string
+---@return nearfield.Frame
+function frames.from_file(frame, path)
+  frame._origin = { file = path }
+  return frame
+end
+
+--- The file that an array was read from, for messages.
+---@type table<nearfield.Array, string>
+frames.file_of_array = setmetatable({}, { __mode = "k" })
+
+--- An array or a frame itself, or the one that a Lua table describes.
+---@param value any
+---@param who string
+---@param label string
+---@return any value an array or a frame
+function frames.array_or_frame(value, who, label)
+  options.argument(who, value, { label, "array|frame|table" })
+  if options.class_of(value) then return value end
+  local first = value[1]
+  local is_named = next(value) and (first == nil or type(first) == "table" and next(first) and not first[1])
+  local made, result = pcall(is_named and frames.frame or arrays.array, value)
+  if made then return result end
+  local reason = tostring(result)
+  if reason:find("interrupted", 1, true) then error(result, 0) end
+  return errors.raise(who, "in %s, %s", label, reason:match("nf%.%a+: (.*)") or reason)
 end
 
 ---@return string[]
@@ -464,7 +494,7 @@ end
 ---@param names string|string[]
 ---@return nearfield.Groups
 function Frame:group(names)
-  return require("nearfield.data.frame_groups").new(self, frames.resolve(self, "frame:group", names or {}))
+  return require("nearfield.data.frame.groups").new(self, frames.resolve(self, "frame:group", names or {}))
 end
 
 function metatable.__len(frame)
@@ -478,6 +508,6 @@ function metatable.__index(frame, key)
 end
 
 metatable.__concat = Frame.append
-metatable.__tostring = require "nearfield.data.frame_print"
+metatable.__tostring = require "nearfield.data.frame.print"
 
 return frames

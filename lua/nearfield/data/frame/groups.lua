@@ -1,6 +1,6 @@
 --- The rows of a frame in groups, and each group's statistics.
 local arrays = require "nearfield.data.array"
-local column = require "nearfield.data.frame_column"
+local column = require "nearfield.data.frame.column"
 local errors = require "nearfield.errors"
 local frames = require "nearfield.data.frame"
 local options = require "nearfield.options"
@@ -33,8 +33,7 @@ function groups.new(frame, names)
   -- Labelling each column first keeps 64-bit integers apart from the doubles beside them.
   local codes = {}
   for j, name in ipairs(names) do codes[j] = column.keys(frame:column(name)):groups() end
-  local labels = #codes == 1 and codes[1] or arrays.beside(codes):groups()
-  local first_rows = column.filled(true, #frame):find():reduce(labels, "min"):astype("integer")
+  local labels, first_rows = arrays.beside(codes):groups()
   local sorted_rows = frame:select(names):take(first_rows):order()
   labels = sorted_rows:order():take(labels)
   local keys = frame:select(names):take(first_rows:take(sorted_rows))

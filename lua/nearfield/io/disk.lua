@@ -1,0 +1,69 @@
+--- Whole files and folders. `who` is the public function to name in an error.
+local errors = require "nearfield.errors"
+local native = require "nearfield.native.io"
+
+local disk = {}
+
+--- An open file or pipe; "-" is standard input. Hold it in a `<close>` variable.
+---@param path string
+---@param who string
+---@return nearfield.Input
+function disk.open(path, who)
+  return native.open(path, ("%s: cannot read %s"):format(who, path))
+end
+
+--- The bytes of a file.
+---@param path string
+---@param who string
+---@return string
+function disk.read(path, who)
+  local input <close> = disk.open(path, who)
+  return native.bytes(input, 0, native.size(input))
+end
+
+--- Replaces a file with what `fill` puts in it, whole or not at all; "-" is standard output.
+---@param path string
+---@param fill fun(output: nearfield.Output)
+---@param who string
+function disk.replace(path, fill, who)
+  io.stdout:flush()
+  local output <close> = native.create(path, ("%s: cannot write %s"):format(who, path))
+  fill(output)
+  native.commit(output)
+end
+
+--- Replaces a file with these bytes, whole or not at all.
+---@param path string
+---@param bytes string
+---@param who string
+function disk.write(path, bytes, who)
+  disk.replace(path, function(output) native.put(output, bytes) end, who)
+end
+
+--- What is at a path, following links; or nil and the reason.
+disk.stat = native.stat
+
+--- Makes a folder and those above it, unless they exist.
+---@param path string
+---@param who string
+function disk.mkdir(path, who)
+  local parent = path:match("^(.*[^/])/+[^/]+/*$")
+  if parent and not native.stat(parent) then disk.mkdir(parent, who) end
+  local made, reason = native.mkdir(path)
+  if not made and (native.stat(path) or {}).kind ~= "folder" then
+    errors.raise(who, "cannot make the folder %s: %s", path, reason)
+  end
+end
+
+--- The sorted names in a folder.
+---@param path string
+---@param who string
+---@return string[]
+function disk.list(path, who)
+  local names, reason = native.list(path)
+  if not names then return errors.raise(who, "cannot list %s: %s", path, reason) end
+  table.sort(names)
+  return names
+end
+
+return disk
