@@ -1,2 +1,4 @@
 --- The public names of this folder, and the modules that define them.
-return {}
+return {
+  functions = "nearfield.geometry.functions",
+}
