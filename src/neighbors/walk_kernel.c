@@ -164,13 +164,13 @@ NF_INLINE uint64_t measure_batch(geometry kind, nf_packet *packet, const float *
     } while (++axis < dimension);
     NF_UNROLL
     for (size_t b = 0; b < batch; b++) {
-      const nf_f32v limit = nf_f32v_fill(packet->limits[queries[b]]);
-      unsigned within = 0;
+      nf_f32v least = nf_f32v_fill(INFINITY);
       NF_UNROLL
       for (size_t v = 0; v < STRIP; v++) {
         nf_f32v_store(packet->measures[queries[b]] + first + v * NF_F32_LANES, totals[b][v]);
-        within |= nf_f32v_at_most(totals[b][v], limit);
+        least = nf_f32v_min(totals[b][v], least);
       }
+      const unsigned within = nf_f32v_at_most(least, nf_f32v_fill(packet->limits[queries[b]]));
       hit |= (uint64_t)(within != 0) << queries[b];
     }
   }
