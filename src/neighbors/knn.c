@@ -78,7 +78,6 @@ typedef struct {
 } outbox;
 
 typedef struct {
-  nf_task *task;
   const nf_knn_request *request;
   size_t wanted;
   nf_plan plan;
@@ -94,7 +93,7 @@ static nf_status send_block(const streaming *job, int worker) {
   if (block.count == 0)
     return NF_OK;
   NF_TRY(job->sink(job->context, &block, worker));
-  return nf_task_poll(job->task, NULL, 0);
+  return nf_task_poll(job->plan.task, NULL, 0);
 }
 
 static nf_status post(const streaming *job, int worker, size_t query, answer found, size_t gap) {
@@ -131,7 +130,7 @@ static nf_status search_slots(void *context, size_t begin, size_t end, int worke
         nf_plan_load(&job->plan, worker, first, nf_size_min(end - first, NF_PACKET));
     if (!packet || !out->index || !out->distance)
       return NF_NO_MEMORY;
-    nf_packet_find_nearest(packet, job->wanted);
+    NF_TRY(nf_packet_find_nearest(packet, job->wanted));
     for (size_t i = 0; i < packet->count; i++) {
       const answer found = decide(packet, i, job->wanted);
       NF_TRY(job->plan.queries ? post(job, worker, job->plan.order[first + i], found, k)
@@ -155,8 +154,7 @@ nf_status nf_knn_check(nf_task *task, const nf_tree *tree, const nf_knn_request 
 nf_status nf_tree_knn_stream(nf_task *task, const nf_tree *tree, const nf_knn_request *request,
                              nf_knn_sink sink, void *context) {
   NF_TRY(nf_knn_check(task, tree, request));
-  streaming job = {.task = task,
-                   .request = request,
+  streaming job = {.request = request,
                    .wanted = request->k + !request->queries,
                    .outboxes = nf_memory_zeroed((size_t)task->threads, sizeof(outbox)),
                    .sink = sink,
@@ -232,7 +230,7 @@ size_t nf_searcher_knn(nf_searcher *searcher, const double *query, size_t k, uin
     return 0;
   packet->count = 1;
   nf_packet_put(packet, 0, query, nf_tree_locate(tree, query));
-  nf_packet_find_nearest(packet, k + skips);
+  (void)nf_packet_find_nearest(packet, k + skips); // fails only through a task
   const answer found = decide(packet, 0, k + skips);
   size_t gap = skips ? 0 : k;
   while (gap < k && tree->order[found.positions[gap]] != skip)

@@ -70,13 +70,15 @@ nf_packet *nf_packet_new(const nf_tree *tree, nf_level level, size_t width, size
   packet->width = width;
   packet->queries = nf_memory_new(width * dimension, sizeof(double));
   packet->origin = nf_memory_zeroed(2 * dimension + NF_PAD, sizeof(double));
+  packet->corner = nf_memory_new(dimension, sizeof(double));
   packet->periods = nf_memory_new(dimension, sizeof(float));
   packet->query_columns = nf_memory_zeroed(dimension * NF_PACKET, sizeof(float));
   packet->query_rows = nf_memory_new(width * dimension, sizeof(float));
   packet->leaf = nf_memory_new((dimension + 1) * NF_LEAF, sizeof(float));
   packet->box = nf_memory_new(4 * dimension + NF_PAD, sizeof(float));
-  if (packet->queries && packet->origin && packet->periods && packet->query_columns &&
-      packet->query_rows && packet->leaf && packet->box && allocate_lists(packet, most_k))
+  if (packet->queries && packet->origin && packet->corner && packet->periods &&
+      packet->query_columns && packet->query_rows && packet->leaf && packet->box &&
+      allocate_lists(packet, most_k))
     return packet;
   nf_packet_free(packet);
   return NULL;
@@ -89,6 +91,7 @@ void nf_packet_free(nf_packet *packet) {
     free(packet->candidates[query].measures);
   free(packet->queries);
   free(packet->origin);
+  free(packet->corner);
   free(packet->periods);
   free(packet->query_columns);
   free(packet->query_rows);
@@ -251,12 +254,13 @@ static void seed_queries(nf_packet *packet, uint64_t queries) {
 // A walk with a query at its origin either finishes that query or finds it a far smaller bound.
 static void walk_all(nf_packet *packet, size_t k, double bound) {
   packet->k = k;
+  packet->blurred = 0;
   for (size_t query = 0; query < packet->count; query++) {
     packet->bounds[query] = bound;
     packet->candidates[query].count = 0;
   }
   packet->waiting = packet->tree->sites > 0 ? UINT64_MAX >> (NF_PACKET - packet->count) : 0;
-  for (bool is_first = true; packet->waiting && !packet->out_of_memory; is_first = false) {
+  for (bool is_first = true; packet->waiting && packet->status == NF_OK; is_first = false) {
     choose_frame(packet, is_first);
     seed_queries(packet, admit_queries(packet));
     NF_KERNEL_PICK(packet->level, nf_packet_walk)(packet);
@@ -264,20 +268,22 @@ static void walk_all(nf_packet *packet, size_t k, double bound) {
   }
 }
 
-void nf_packet_find_nearest(nf_packet *packet, size_t k) {
+nf_status nf_packet_find_nearest(nf_packet *packet, size_t k) {
   k = nf_size_min(k, packet->tree->sites);
   for (size_t query = 0; query < packet->count; query++)
     packet->candidates[query].room = (uint32_t)(2 * k + 16);
   walk_all(packet, k, INFINITY);
+  NF_TRY(packet->status);
   uint64_t loose = 0;
   for (size_t query = 0; query < packet->count; query++)
     loose |= (uint64_t)(packet->candidates[query].count > nf_packet_enough(packet)) << query;
   NF_KERNEL_PICK(packet->level, nf_packet_thin)(packet, loose);
+  return NF_OK;
 }
 
 nf_status nf_packet_find_within(nf_packet *packet, double reach) {
   walk_all(packet, 0, fmin(reach, DBL_MAX));
-  return packet->out_of_memory ? NF_NO_MEMORY : NF_OK;
+  return packet->status;
 }
 
 // ---- Crowded lists ----
@@ -297,6 +303,8 @@ static void keep_best(nf_packet *packet, size_t query) {
     list->measures[i] = (float)measure_of(packet, packet->desk.distances[i]);
   }
   packet->bounds[query] = packet->desk.distances[packet->k - 1];
+  packet->last_rows[query] = packet->tree->site_rows[list->sites[packet->k - 1]];
+  packet->blurred |= UINT64_C(1) << query;
   const float limit = nf_packet_widen(packet, query, list->measures[packet->k - 1]);
   packet->limits[query] = fminf(packet->limits[query], limit);
 }
@@ -304,7 +312,6 @@ static void keep_best(nf_packet *packet, size_t query) {
 static void relieve(nf_packet *packet, size_t query) {
   nf_candidates *list = packet->candidates + query;
   if (packet->k > 0) {
-
     if (list->count <= list->room - (list->room - packet->k) / 4)
       return;
     keep_best(packet, query);
@@ -312,8 +319,7 @@ static void relieve(nf_packet *packet, size_t query) {
   if (needs_finer_frame(packet, query)) {
     packet->walking &= ~(UINT64_C(1) << query);
   } else if (packet->k == 0 && !resize_candidates(list, 2 * (size_t)list->count)) {
-    packet->out_of_memory = true;
-    packet->walking = 0;
+    nf_packet_report(packet, NF_NO_MEMORY);
   }
 }
 
@@ -322,6 +328,44 @@ void nf_packet_make_room(nf_packet *packet, uint64_t queries) {
     NF_KERNEL_PICK(packet->level, nf_packet_thin)(packet, queries);
   while (queries)
     relieve(packet, nf_bits_take(&queries));
+}
+
+// Rounding is monotonic, so no site in the node has a smaller computed distance.
+static double distance_to_box(nf_packet *packet, nf_node node, const double *query) {
+  const nf_space *space = &packet->tree->space;
+  const double *low = nf_node_box(packet->tree, node);
+  const double *high = low + space->dimension;
+  for (size_t axis = 0; axis < space->dimension; axis++) {
+    const double x = query[axis] < low[axis] ? low[axis] : query[axis];
+    packet->corner[axis] = packet->tree->periods[axis] > 0 ? query[axis]
+                           : x > high[axis]                ? high[axis]
+                                                           : x;
+  }
+  return nf_space_distance(space, query, packet->corner);
+}
+
+// A lower bound on the rows of a node's sites.
+static uint32_t least_row(const nf_tree *tree, nf_node node) {
+  if (node.leaves > 1)
+    return 0;
+  const uint32_t *rows = tree->site_rows + (size_t)node.first_leaf * NF_LEAF;
+  uint32_t least = NF_NO_ROW;
+  for (size_t i = 0; i < NF_LEAF; i++)
+    least = rows[i] < least ? rows[i] : least;
+  return least;
+}
+
+uint64_t nf_packet_rule_out(nf_packet *packet, nf_node node, uint64_t queries) {
+  const uint32_t row = least_row(packet->tree, node);
+  uint64_t out = 0;
+  while (queries) {
+    const size_t query = nf_bits_take(&queries);
+    const double *point = packet->queries + query * packet->tree->space.dimension;
+    const nf_neighbor last = {packet->bounds[query], packet->last_rows[query], 0};
+    const nf_neighbor best = {distance_to_box(packet, node, point), row, 0};
+    out |= (uint64_t)nf_neighbor_precedes(last, best) << query;
+  }
+  return out;
 }
 
 static int compare_neighbors(const void *a, const void *b) {

@@ -37,8 +37,10 @@ typedef struct {
 typedef struct {
   const nf_tree *tree;
   nf_level level;
-  size_t width; // the most queries
-  bool out_of_memory;
+  size_t width;     // the most queries
+  nf_task *task;    // polled during a long walk; may be NULL
+  nf_status status; // any failure ends the walk
+  size_t values_read;
 
   // The question. The caller sets `count`, `queries` and `homes`.
   size_t k; // sites to find, or 0 for all within the bounds
@@ -46,6 +48,12 @@ typedef struct {
   double *queries;           // row-major and wrapped
   uint32_t homes[NF_PACKET]; // the leaf that each falls in
   double bounds[NF_PACKET];  // no answer is farther than this
+
+  // The queries whose candidates single precision could not tell apart. For them, no answer at the
+  // bound has a higher row than `last_rows`.
+  uint64_t blurred;
+  uint32_t last_rows[NF_PACKET];
+  double *corner; // scratch for one point
 
   // The frame of the current walk. Sets of queries are bit masks.
   uint64_t walking, waiting;
@@ -71,13 +79,24 @@ nf_packet *nf_packet_new(const nf_tree *tree, nf_level level, size_t width, size
 void nf_packet_free(nf_packet *packet); // accepts NULL
 
 // Gives each query candidates that include its k nearest sites, or all if there are fewer.
-void nf_packet_find_nearest(nf_packet *packet, size_t k);
+nf_status nf_packet_find_nearest(nf_packet *packet, size_t k);
 
 // Gives each query candidates that include every site within `reach`.
 nf_status nf_packet_find_within(nf_packet *packet, double reach);
 
 // Thins or enlarges lists that have outgrown their room, or sends their queries to a finer frame.
 void nf_packet_make_room(nf_packet *packet, uint64_t queries);
+
+// Those of some blurred queries that, in double precision, have no answer in `node`.
+uint64_t nf_packet_rule_out(nf_packet *packet, nf_node node, uint64_t queries);
+
+// Ends the walk unless `status` is NF_OK.
+static inline void nf_packet_report(nf_packet *packet, nf_status status) {
+  if (status != NF_OK) {
+    packet->status = status;
+    packet->walking = 0;
+  }
+}
 
 // The contents are lost if it grows. Returns false if memory runs out.
 bool nf_desk_reserve(nf_desk *desk, size_t capacity);

@@ -2,7 +2,12 @@
 
 #include "base/memory.h"
 
-enum { QUERIES_IN_CHUNK = 4096 };
+enum {
+  QUERIES_IN_CHUNK = 4096,
+  // A search this small is over before another thread would wake.
+  FEW_QUERIES = 4 * NF_PACKET,
+  FEW_VALUES = 2048,
+};
 
 uint32_t nf_tree_locate(const nf_tree *tree, const double *point) {
   nf_node node = nf_node_root(tree);
@@ -21,17 +26,11 @@ void nf_packet_put(nf_packet *packet, size_t query, const double *point, uint32_
   packet->homes[query] = home;
 }
 
-typedef struct {
-  nf_task *task;
-  nf_plan *plan;
-} locating;
-
 static nf_status locate_queries(void *context, size_t begin, size_t end, int worker) {
   (void)worker;
-  const locating *job = context;
-  const nf_plan *plan = job->plan;
+  const nf_plan *plan = context;
   const size_t dimension = plan->tree->space.dimension;
-  NF_TRY(nf_points_check(job->task, plan->queries, dimension, begin, end));
+  NF_TRY(nf_points_check(plan->task, plan->queries, dimension, begin, end));
   for (size_t query = begin; query < end; query++)
     plan->homes[query] = nf_tree_locate(plan->tree, plan->queries + query * dimension);
   return NF_OK;
@@ -53,12 +52,12 @@ static nf_status order_by_home(nf_plan *plan) {
 
 nf_status nf_plan_open(nf_task *task, const nf_tree *tree, const double *queries, size_t count,
                        size_t most_k, nf_plan *plan) {
-  *plan = (nf_plan){.tree = tree,
+  *plan = (nf_plan){.task = task,
+                    .tree = tree,
                     .queries = queries,
                     .count = queries ? count : tree->sites,
                     .packets = nf_memory_zeroed((size_t)task->threads, sizeof(nf_packet *)),
                     .workers = task->threads,
-                    .level = task->level,
                     .most_k = most_k};
   if (!plan->packets)
     return NF_NO_MEMORY;
@@ -71,8 +70,7 @@ nf_status nf_plan_open(nf_task *task, const nf_tree *tree, const double *queries
   plan->homes = nf_memory_new(count, sizeof(uint32_t));
   if (!plan->order || !plan->homes)
     return NF_NO_MEMORY;
-  NF_TRY(nf_parallel_for(task, NULL, count, QUERIES_IN_CHUNK, locate_queries,
-                         &(locating){task, plan}));
+  NF_TRY(nf_parallel_for(task, NULL, count, QUERIES_IN_CHUNK, locate_queries, plan));
   return order_by_home(plan);
 }
 
@@ -89,10 +87,11 @@ nf_packet *nf_plan_load(const nf_plan *plan, int worker, size_t first, size_t co
   const size_t dimension = tree->space.dimension;
   if (!plan->packets[worker])
     plan->packets[worker] =
-        nf_packet_new(tree, plan->level, nf_size_min(plan->count, NF_PACKET), plan->most_k);
+        nf_packet_new(tree, plan->task->level, nf_size_min(plan->count, NF_PACKET), plan->most_k);
   nf_packet *packet = plan->packets[worker];
   if (!packet)
     return NULL;
+  packet->task = plan->task;
   packet->count = count;
   for (size_t i = 0; plan->queries && i < count; i++)
     __builtin_prefetch(plan->queries + plan->order[first + i] * dimension);
@@ -111,6 +110,8 @@ nf_packet *nf_plan_load(const nf_plan *plan, int worker, size_t first, size_t co
 
 // Neighbouring packets share their leaves, so cheap ones stay together on a worker.
 size_t nf_plan_grain(const nf_plan *plan) {
+  if (plan->count <= FEW_QUERIES && plan->tree->sites * plan->tree->space.dimension <= FEW_VALUES)
+    return FEW_QUERIES;
   const bool is_cheap = plan->tree->space.dimension <= 4 && plan->most_k <= 2 * (size_t)NF_LEAF;
   const size_t packets = plan->count / NF_PACKET / 16 / (size_t)plan->workers;
   return NF_PACKET * (is_cheap ? nf_size_min(packets + 1, 8) : 1);

@@ -5,6 +5,7 @@
 #include "neighbors/packet.h"
 
 typedef struct {
+  nf_task *task;
   const nf_tree *tree;
   const double *queries; // NULL for the tree's own sites
   size_t count;          // of queries, or of sites
@@ -12,7 +13,6 @@ typedef struct {
   uint32_t *homes;       // the leaf of each query, likewise
   nf_packet **packets;   // one for each worker, made on first use
   int workers;
-  nf_level level;
   size_t most_k;
 } nf_plan;
 

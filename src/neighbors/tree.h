@@ -99,4 +99,24 @@ nf_status nf_tree_radius(nf_task *task, const nf_tree *tree, const nf_radius_req
                          nf_neighbor_lists *lists);
 void nf_neighbor_lists_free(nf_neighbor_lists *lists); // accepts a zeroed one
 
+// nf_tree_radius in two steps, for a caller that has its own memory for the pairs.
+typedef struct nf_radius_search nf_radius_search;
+
+// Where the pairs go. Each may be NULL, and `distance` must be unless the request asked for them.
+typedef struct {
+  uint32_t *index;
+  int64_t *numbers; // the rows counted from 1
+  double *distance;
+} nf_pair_target;
+
+// Free *found even if this fails. It must not outlive the tree or the queries.
+nf_status nf_radius_search_new(nf_task *task, const nf_tree *tree, const nf_radius_request *request,
+                               nf_radius_search **found);
+void nf_radius_search_free(nf_radius_search *found); // accepts NULL
+
+// As in nf_neighbor_lists.
+const size_t *nf_radius_search_offsets(const nf_radius_search *found);
+nf_status nf_radius_search_write(nf_task *task, const nf_radius_search *found,
+                                 nf_pair_target target);
+
 #endif

@@ -5,6 +5,7 @@
 #include "neighbors/packet.h"
 
 enum {
+  VALUES_BETWEEN_POLLS = 1 << 16,
   STRIP = 4, // vectors in hand at once
   STRIP_LANES = STRIP * NF_F32_LANES,
   BATCH = NF_VECTOR_BYTES == 64 ? 4 : 2, // queries that share each load of a strip
@@ -246,6 +247,8 @@ static void visit(nf_packet *packet, nf_node node, uint64_t queries) {
   queries &= packet->walking;
   if (queries && is_worth_testing(node))
     queries = find_reaching(packet, node, queries);
+  if (queries & packet->blurred)
+    queries &= ~nf_packet_rule_out(packet, node, queries & packet->blurred);
   if (!queries)
     return;
   if (node.leaves > 1) {
@@ -260,6 +263,11 @@ static void visit(nf_packet *packet, nf_node node, uint64_t queries) {
   const uint64_t crowded = collect(packet, leaf, find_hitting(packet, leaf, queries));
   if (crowded)
     nf_packet_make_room(packet, crowded);
+  packet->values_read += NF_LEAF * packet->tree->space.dimension;
+  if (packet->values_read > VALUES_BETWEEN_POLLS && packet->task) {
+    packet->values_read = 0;
+    nf_packet_report(packet, nf_task_poll(packet->task, NULL, 0));
+  }
 }
 
 void NF_KERNEL(nf_packet_walk)(nf_packet *packet) {

@@ -24,6 +24,13 @@ local SHAPES = {
     return random:normal(n, d) * (10 ^ (random:uniform(n) * 200 - 100)):as_column()
   end,
   ["unequal columns"] = function(random, n, d) return random:normal(n, d) * 10 ^ (random:normal(d) * 4) end,
+  ["two values in each column"] = function(random, n, d) return random:integers(0, 1, n, d) * 1.0 end,
+  ["a few points far from the rest"] = function(random, n, d)
+    return random:normal(n, d) + (random:uniform(n):lt(0.2) * random:normal(n) * 1e8):as_column()
+  end,
+  ["queries far from the points"] = function(random, n, d)
+    return random:normal(n, d) + (nf.sequence(n):gt(n - 150) * 1e7):as_column()
+  end,
   ["a line"] = function(random, n, d) return random:normal(n, 1):dot(random:normal(1, d)) end,
 }
 

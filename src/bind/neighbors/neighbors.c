@@ -4,7 +4,6 @@
 
 // Each function takes the name of the public one first.
 enum { NAME = 1, POINTS = 2, SPACE, TREE = 2, SIZE, QUERIES };
-enum { PAIRS_IN_CHUNK = 1 << 16 };
 
 static int build(lua_State *L) {
   const char *name = luaL_checkstring(L, NAME);
@@ -37,6 +36,10 @@ static nf_status fill_matrices(void *context, const nf_knn_block *block, int wor
   const matrices to = *(const matrices *)context;
   const size_t k = block->k;
   for (size_t i = 0; i < block->count; i++) {
+    __builtin_prefetch(to.index + block->query[i] * k, 1);
+    __builtin_prefetch(to.distance + block->query[i] * k, 1);
+  }
+  for (size_t i = 0; i < block->count; i++) {
     int64_t *index = to.index + block->query[i] * k;
     for (size_t j = 0; j < k; j++)
       index[j] = (int64_t)block->index[i * k + j] + 1;
@@ -60,26 +63,12 @@ static int knn(lua_State *L) {
   return 2;
 }
 
-static void release_lists(void *lists) {
-  nf_neighbor_lists_free(lists);
+static void release_search(void *found) {
+  nf_radius_search_free(*(nf_radius_search **)found);
 }
 
-static const nf_lua_handle_type LISTS = {"nearfield.lists", sizeof(nf_neighbor_lists),
-                                         release_lists};
-
-typedef struct {
-  const nf_neighbor_lists *from;
-  matrices to;
-} copying;
-
-static nf_status copy_pairs(void *context, size_t begin, size_t end, int worker) {
-  (void)worker;
-  const copying job = *(const copying *)context;
-  for (size_t i = begin; i < end; i++)
-    job.to.index[i] = (int64_t)job.from->index[i] + 1;
-  memcpy(job.to.distance + begin, job.from->distance + begin, (end - begin) * sizeof(double));
-  return NF_OK;
-}
+static const nf_lua_handle_type SEARCH = {"nearfield.search", sizeof(nf_radius_search *),
+                                          release_search};
 
 static int radius(lua_State *L) {
   lua_settop(L, QUERIES);
@@ -87,20 +76,19 @@ static int radius(lua_State *L) {
   const nf_tree *tree = nf_lua_check_tree(L, TREE);
   nf_radius_request request = {.radius = luaL_checknumber(L, SIZE), .with_distances = true};
   request.queries = check_queries(L, tree, &request.query_count);
-  nf_neighbor_lists *lists = nf_lua_new_handle(L, &LISTS);
+  nf_radius_search **found = nf_lua_new_handle(L, &SEARCH);
   lua_toclose(L, -1);
   nf_lua_call call;
-  nf_lua_end(&call, nf_tree_radius(nf_lua_begin(L, &call, name), tree, &request, lists));
+  nf_lua_end(&call, nf_radius_search_new(nf_lua_begin(L, &call, name), tree, &request, found));
 
-  const size_t pairs = lists->offsets[lists->count];
-  copying job = {.from = lists};
-  job.to.index = nf_lua_new_vector(L, NF_INTEGER, pairs)->integers;
-  job.to.distance = nf_lua_new_vector(L, NF_NUMBER, pairs)->numbers;
-  int64_t *counts = nf_lua_new_vector(L, NF_INTEGER, lists->count)->integers;
-  for (size_t query = 0; query < lists->count; query++)
-    counts[query] = (int64_t)(lists->offsets[query + 1] - lists->offsets[query]);
-  nf_lua_end(&call, nf_parallel_for(nf_lua_begin(L, &call, name), NULL, pairs, PAIRS_IN_CHUNK,
-                                    copy_pairs, &job));
+  const size_t *offsets = nf_radius_search_offsets(*found);
+  nf_pair_target target = {0};
+  target.numbers = nf_lua_new_vector(L, NF_INTEGER, offsets[request.query_count])->integers;
+  target.distance = nf_lua_new_vector(L, NF_NUMBER, offsets[request.query_count])->numbers;
+  int64_t *counts = nf_lua_new_vector(L, NF_INTEGER, request.query_count)->integers;
+  for (size_t query = 0; query < request.query_count; query++)
+    counts[query] = (int64_t)(offsets[query + 1] - offsets[query]);
+  nf_lua_end(&call, nf_radius_search_write(nf_lua_begin(L, &call, name), *found, target));
   return 3;
 }
 
