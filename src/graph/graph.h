@@ -32,6 +32,10 @@ nf_status nf_graph_nearest(nf_task *task, const nf_places *places, size_t count,
 nf_status nf_graph_filter(nf_task *task, const nf_lists *graph, const uint8_t *keep,
                           nf_lists *kept);
 
+// Keeps the links between objects whose `included` is 1.
+nf_status nf_graph_induce(nf_task *task, const nf_lists *graph, const uint8_t *included,
+                          nf_lists *kept);
+
 typedef enum { NF_UNION, NF_INTERSECTION, NF_DIFFERENCE } nf_set_operation;
 
 // Both graphs have the same count.

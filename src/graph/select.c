@@ -32,6 +32,27 @@ nf_status nf_graph_filter(nf_task *task, const nf_lists *graph, const uint8_t *k
                         kept);
 }
 
+static size_t induce_row(const void *context, size_t row, uint32_t *items) {
+  const filtering *job = context;
+  const uint32_t *given = nf_lists_row(job->graph, row);
+  const size_t size = job->keep[row] ? nf_lists_size(job->graph, row) : 0;
+  size_t kept = 0;
+  for (size_t i = 0; i < size; i++) {
+    if (items && job->keep[given[i]])
+      items[kept] = given[i];
+    kept += job->keep[given[i]];
+  }
+  return kept;
+}
+
+nf_status nf_graph_induce(nf_task *task, const nf_lists *graph, const uint8_t *included,
+                          nf_lists *kept) {
+  NF_TRY(nf_lists_build(task, graph->count, graph->range, induce_row, &(filtering){graph, included},
+                        kept));
+  kept->symmetric = graph->symmetric;
+  return NF_OK;
+}
+
 typedef struct {
   const nf_lists *a, *b;
   bool wanted[2][2]; // by whether a link is in a, and whether in b

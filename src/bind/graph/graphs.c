@@ -54,6 +54,16 @@ static int filter(lua_State *L) {
   return 1;
 }
 
+static int induce(lua_State *L) {
+  const nf_lists *graph = nf_lua_check_graph(L, 1);
+  const uint8_t *included = nf_lua_check_sized(L, 2, NF_BOOLEAN, graph->count)->booleans;
+  nf_lists *kept = nf_lua_new_lists(L);
+  nf_lua_call call;
+  nf_task *task = nf_lua_begin(L, &call, "graph:subgraph");
+  nf_lua_end_lists(&call, nf_graph_induce(task, graph, included, kept), kept);
+  return 1;
+}
+
 static const nf_lists *push_reversed(lua_State *L, const nf_lists *graph) {
   nf_lists *reversed = nf_lua_new_lists(L);
   nf_lua_call call;
@@ -137,5 +147,6 @@ const luaL_Reg nf_lua_graph_functions[] = {
     {"nearest", nearest},       {"filter", filter},
     {"reverse", reverse},       {"combine", combine},
     {"symmetrize", symmetrize}, {"contract", contract},
-    {"find_grid", find_grid},   {NULL, NULL},
+    {"find_grid", find_grid},   {"induce", induce},
+    {NULL, NULL},
 };
