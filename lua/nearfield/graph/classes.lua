@@ -77,7 +77,7 @@ end
 ---@param c integer
 ---@return nearfield.Array
 function Classes:members(c)
-  return (native.row(self.lists, checks.index("classes:members", c, #self, "class")))
+  return native.row(self.lists, checks.index("classes:members", c, #self, "class"))
 end
 
 --- The number of objects in each class.

@@ -43,7 +43,7 @@ local function describe(classes, settings)
 
   --- The parts along curve `i`, in order.
   function methods.path(curves, i)
-    return (native.row(paths, checks.index("curves:path", i, #curves, "curve")))
+    return native.row(paths, checks.index("curves:path", i, #curves, "curve"))
   end
 
   --- The vertices of all curves in order, as points with the features `curve`, `part` and `tangent`.

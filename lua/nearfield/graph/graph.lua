@@ -106,7 +106,7 @@ end
 ---@param i integer
 ---@return nearfield.Array
 function Graph:neighbors(i)
-  return (native.row(self.links, checks.index("graph:neighbors", i, #self, "object")))
+  return native.row(self.links, checks.index("graph:neighbors", i, #self, "object"))
 end
 
 --- The place in the columns of the link from `i` to `j`, or nil if there is none.

@@ -11,4 +11,9 @@ return {
   redescribe = "nearfield.graph.redescribe",
   localize = "nearfield.graph.levels",
   owners = "nearfield.graph.levels",
+  ambiguities = "nearfield.graph.ambiguities",
+  why = "nearfield.graph.why",
+  hierarchy = "nearfield.graph.hierarchy",
+  flows = "nearfield.graph.flows",
+  flow_hierarchy = "nearfield.graph.flows",
 }

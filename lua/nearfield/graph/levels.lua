@@ -46,7 +46,7 @@ function levels.localize(level, which, lower)
   local who = "nf.localize"
   local steps = levels.descent(who, level, lower or 1)
   if #steps == 1 and type(which) == "number" then
-    return (native.row(steps[1].lists, checks.index(who, which, #level, "object")))
+    return native.row(steps[1].lists, checks.index(who, which, #level, "object"))
   end
   local parts = checks.indices(who, which, #level, "object"):unique()
   for _, classes in ipairs(steps) do parts = native.rows(classes.lists, parts) end

@@ -42,8 +42,7 @@ static int one_row(lua_State *L) {
   const size_t row = check_row(L, 2, lists->count);
   const size_t size = nf_lists_size(lists, row);
   copy_items(nf_lists_row(lists, row), size, nf_lua_new_vector(L, NF_INTEGER, size)->integers);
-  lua_pushinteger(L, (lua_Integer)lists->offsets[row]);
-  return 2;
+  return 1;
 }
 
 static int many_rows(lua_State *L) {

@@ -1,0 +1,54 @@
+--- The flow analysis of a vector field, written with the public operators.
+local nf = require "nearfield"
+local objects = require "nearfield.graph.objects"
+local options = require "nearfield.options"
+
+--- The steps of `nf.flows`, for a field with the feature `flow`. `with` changes any of them.
+local flow_hierarchy = nf.hierarchy {
+  { "neighbors", radius = 1.5, function(at) return nf.aggregate(at.field, nf.near.grid(at.radius)) end },
+  { "cosine", function(at) return at.neighbors:alignment("flow") end },
+  { "aligned", theta = 0.8, function(at) return at.neighbors:above(at.cosine, at.theta) end },
+  { "score", d = 0.03, function(at) return at.aligned:carry(at.cosine) - at.d * at.aligned:steps() end },
+  { "forward", function(at) return at.aligned:best_out(at.score) end },
+  { "classes", function(at) return nf.classify(at.forward, nf.by.sink()) end },
+  { "chains", function(at) return at.forward:best_in(at.forward:carry(at.score)) end },
+  { "curves", function(at) return nf.redescribe(nf.classify(at.chains, { min_size = 2 }), nf.shape.curve) end },
+  { "similar", alike = 0.95, function(at)
+    local beside = nf.aggregate(at.curves, nf.near.parts(at.neighbors))
+    local ends = at.neighbors:subgraph(at.chains:degrees():eq(0))
+    return beside:above(beside:cosine("direction"), at.alike):union(nf.aggregate(at.curves, nf.near.parts(ends)))
+  end },
+  { "bundles", function(at) return nf.redescribe(nf.classify(at.similar)) end },
+}
+
+local defaults = flow_hierarchy.parameters
+local FLOWS = options.schema("nf.flows", {
+  { "radius", "number", default = defaults.radius, above = 0, help = "how far apart neighbours are, in grid steps" },
+  { "theta", "number", default = defaults.theta, min = -1, max = 1,
+    help = "the cosine that a link must exceed with the flow" },
+  { "d", "number", default = defaults.d, help = "what each grid step of length takes from a link's score" },
+  { "alike", "number", default = defaults.alike, min = -1, max = 1,
+    help = "the cosine that two curves must exceed to run alike" },
+}, objects.OPTIONS)
+
+--- Finds the flow classes of a vector field, the curves that it runs along, and their bundles.
+--- `curves` and `bundles` are computed when they are first read.
+---@param points nearfield.Points
+---@param vectors nearfield.Points|string[] a row for each point, or names of the points' columns
+---@param given? table
+---@return nearfield.Run
+local function flows(points, vectors, given)
+  local who, settings = FLOWS.who, FLOWS:check(given)
+  options.argument(who, vectors, { "the vectors", "array|frame|list|string" })
+  local field = objects.read(who, points, { flow = vectors }, settings)
+  local width = select(2, field.features.flow:shape())
+  if width ~= field.dimension then
+    require("nearfield.errors").raise(who, "the vectors must have %d components, like the points, not %d",
+      field.dimension, width)
+  end
+  local chosen = {}
+  for name in pairs(defaults) do chosen[name] = settings[name] end
+  return flow_hierarchy:run(field, chosen, { only = "classes" })
+end
+
+return { flows = flows, flow_hierarchy = flow_hierarchy }
