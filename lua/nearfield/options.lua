@@ -62,6 +62,7 @@ local KINDS = {
 ---@param value any
 ---@return string? kind the first of `kinds` that the value is
 local function match_kind(kinds, value)
+  if KINDS[kinds] then return KINDS[kinds][2](value) and kinds or nil end
   for kind in kinds:gmatch("[^|]+") do
     local known = KINDS[kind]
     if known and known[2](value) or options.class_of(value) == kind then return kind end

@@ -94,6 +94,7 @@
 ---@field locate fun(values: nearfield.Array, edges: nearfield.Array): nearfield.Array
 ---@field reduce_columns fun(array: nearfield.Array, reduction: string, centres?: nearfield.Array): nearfield.Array
 ---@field reduce_rows fun(array: nearfield.Array, reduction: string, centres?: nearfield.Array): nearfield.Array
+---@field reduce_numbers fun(array: any, statistic: string): number?
 ---@field reduce_groups fun(array: nearfield.Array, reduction: string, centres: nearfield.Array?, labels: nearfield.Array, groups: integer): nearfield.Array
 ---@field tally fun(labels: nearfield.Array, groups: integer): nearfield.Array
 ---@field extreme_positions fun(runs: nearfield.Array, lengths: nearfield.Array, reduction: string): nearfield.Array

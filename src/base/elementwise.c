@@ -87,6 +87,13 @@ typedef struct {
 // Inlined for each `size`, so that the copies become plain moves.
 static inline __attribute__((always_inline)) void
 spread(const nf_array *operand, size_t columns, size_t begin, size_t count, char *to, size_t size) {
+  if (nf_array_size(operand) == 1) {
+    char value[8];
+    memcpy(value, operand->data, size);
+    for (size_t i = 0; i < count; i++)
+      memcpy(to + i * size, value, size);
+    return;
+  }
   const size_t row_step = operand->rows == 1 ? 0 : operand->columns * size;
   const size_t column_step = operand->columns == 1 ? 0 : size;
   const char *row = (const char *)operand->data + begin / columns * row_step;

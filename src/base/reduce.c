@@ -109,20 +109,33 @@ nf_status nf_reduce_rows(nf_task *task, const nf_reduce_job *job) {
                          reduce_row_range, &shared);
 }
 
+// Inlined, so that the commonest case gets a loop of its own.
+static inline __attribute__((always_inline)) void take_labelled(const nf_reduce_job *job,
+                                                                nf_reduction reduction,
+                                                                size_t width, const int64_t *labels,
+                                                                size_t begin, size_t end) {
+  const double *values = job->values->numbers;
+  double *results = job->results;
+  for (size_t row = begin; row < end; row++) {
+    for (size_t i = 0; labels[row] > 0 && i < width; i++) {
+      const size_t at = (size_t)(labels[row] - 1) * width + i;
+      results[at] = nf_reduction_step(reduction, results[at], values[row * width + i],
+                                      job->centres ? job->centres[at] : 0);
+    }
+  }
+}
+
 nf_status nf_reduce_groups(nf_task *task, const nf_reduce_job *job, const int64_t *labels,
                            size_t groups) {
   const size_t width = job->values->columns;
-  const double *values = job->values->numbers;
   start_results(job, groups * width);
-  for (size_t row = 0; row < job->values->rows; row++) {
-    if (row % GRAIN == 0)
-      NF_TRY(nf_task_poll(task, NULL, 0));
-    for (size_t i = 0; labels[row] > 0 && i < width; i++) {
-      const size_t at = (size_t)(labels[row] - 1) * width + i;
-      job->results[at] =
-          nf_reduction_step(job->reduction, job->results[at], values[row * width + i],
-                            job->centres ? job->centres[at] : 0);
-    }
+  for (size_t begin = 0; begin < job->values->rows; begin += GRAIN) {
+    NF_TRY(nf_task_poll(task, NULL, 0));
+    const size_t end = nf_size_min(begin + GRAIN, job->values->rows);
+    if (job->reduction == NF_SUM && width == 1)
+      take_labelled(job, NF_SUM, 1, labels, begin, end);
+    else
+      take_labelled(job, job->reduction, width, labels, begin, end);
   }
   return NF_OK;
 }
@@ -140,6 +153,26 @@ size_t nf_extreme_position(nf_reduction reduction, const double *values, size_t 
     least = sign * values[i];
   }
   return best + 1;
+}
+
+nf_status nf_extreme_find(nf_task *task, nf_reduction reduction, const double *values, size_t count,
+                          size_t *position) {
+  // Each chunk's extreme says which one chunk is worth a search.
+  const size_t chunks = nf_size_blocks(count, GRAIN);
+  double *extremes = nf_memory_new(chunks, sizeof *extremes);
+  if (!extremes)
+    return NF_NO_MEMORY;
+  const nf_array column = {NF_NUMBER, false, count, 1, {(void *)values}};
+  column_job job = {&(nf_reduce_job){reduction, &column, NULL, NULL}, task->level, GRAIN, extremes};
+  const nf_status status = nf_parallel_for(task, NULL, count, GRAIN, reduce_chunk, &job);
+  if (status == NF_OK) {
+    const size_t chunk = nf_extreme_position(reduction, extremes, chunks) - 1;
+    const size_t begin = chunk * GRAIN;
+    *position = begin + NF_KERNEL_PICK(task->level, nf_reduce_find)(
+                            values + begin, nf_size_min(GRAIN, count - begin), extremes[chunk]);
+  }
+  free(extremes);
+  return status;
 }
 
 // Moves the values below `pivot` (or equal to it, if `closed`) to the front, without branching.

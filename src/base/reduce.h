@@ -43,6 +43,10 @@ nf_status nf_reduce_groups(nf_task *task, const nf_reduce_job *job, const int64_
 // The position, from 1, of the first least or greatest of `count` > 0 values, or of the first NaN.
 size_t nf_extreme_position(nf_reduction reduction, const double *values, size_t count);
 
+// The same for one long run, on vector lanes and all threads.
+nf_status nf_extreme_find(nf_task *task, nf_reduction reduction, const double *values, size_t count,
+                          size_t *position);
+
 // The quantile at `share` in [0, 1], interpolated between order statistics. Reorders the values.
 double nf_quantile(double *values, size_t count, double share);
 
@@ -50,5 +54,8 @@ double nf_quantile(double *values, size_t count, double share);
 NF_KERNEL_DECLARE(void, nf_reduce_block,
                   (nf_reduction reduction, const double *values, size_t rows, size_t width,
                    const double *centres, double *totals));
+
+// The position, from 1, of the first value that equals `wanted` or is NaN. There must be one.
+NF_KERNEL_DECLARE(size_t, nf_reduce_find, (const double *values, size_t count, double wanted));
 
 #endif

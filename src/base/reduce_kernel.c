@@ -19,3 +19,18 @@ void NF_KERNEL(nf_reduce_block)(nf_reduction reduction, const double *values, si
   else
     take_rows(NF_GREATEST, values, rows, width, centres, totals);
 }
+
+size_t NF_KERNEL(nf_reduce_find)(const double *values, size_t count, double wanted) {
+  enum { STRIDE = 64 };
+  size_t at = 0;
+  for (; at + STRIDE <= count; at += STRIDE) {
+    int64_t found = 0;
+    for (size_t i = 0; i < STRIDE; i++)
+      found += (values[at + i] == wanted) | (isnan(values[at + i]) != 0);
+    if (found)
+      break;
+  }
+  while (values[at] != wanted && !isnan(values[at]))
+    at++;
+  return at + 1;
+}

@@ -10,6 +10,14 @@ enum { GRAIN = 1 << 15 };
 
 size_t nf_integers_find_outside(const int64_t *values, size_t count, int64_t low, int64_t high) {
   size_t i = 0;
+  // A value outside sets the top bit of one of the differences. Blocks without one are skipped.
+  for (; i + 64 <= count; i += 64) {
+    uint64_t signs = 0;
+    for (size_t j = i; j < i + 64; j++)
+      signs |= ((uint64_t)values[j] - (uint64_t)low) | ((uint64_t)high - (uint64_t)values[j]);
+    if (signs >> 63)
+      break;
+  }
   while (i < count && values[i] >= low && values[i] <= high)
     i++;
   return i;
@@ -68,6 +76,11 @@ void nf_columns_copy(const nf_array *from, size_t from_column, size_t width, nf_
   const size_t to_step = row_bytes(to);
   const char *source = (const char *)from->data + from_column * size;
   char *target = (char *)to->data + to_column * size;
+  if (width * size == 8) {
+    for (size_t row = 0, rows = from->rows; row < rows; row++)
+      memcpy(target + row * to_step, source + row * from_step, 8);
+    return;
+  }
   for (size_t row = 0, rows = from->rows; row < rows; row++)
     copy_row(target + row * to_step, source + row * from_step, width * size);
 }

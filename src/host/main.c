@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <lua.h>
 #include <lualib.h>
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -108,7 +109,15 @@ static int fail(const char *message) {
   return EXIT_FAILURE;
 }
 
+// Array arithmetic frees and takes large blocks all the time. Handing each back to the system would
+// cost more in page faults than the arithmetic does.
+static void keep_freed_memory(void) {
+  mallopt(M_MMAP_THRESHOLD, 32 << 20);
+  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+}
+
 int main(int argc, char **argv) {
+  keep_freed_memory();
   lua_State *L = luaL_newstate();
   if (!L)
     return fail("not enough memory");

@@ -85,3 +85,17 @@ describe("linear algebra", function()
     support.fails(function() a:dot { 1, 2, 3 } end, "array:dot")
   end)
 end)
+
+describe("the position of an extreme in a long array", function()
+  it("is that of the first such value, or of the first NaN", function()
+    support.each_level(function()
+      for _, at in ipairs { 1, 64, 65, 32768, 32769, 99990 } do
+        local values = nf.random(at):uniform(100000)
+        values[at], values[100000] = -1, -1
+        assert.same({ at, at }, { values:argmin(), (-values):argmax() })
+        values[at + 3] = 0 / 0
+        assert.same({ at + 3, at + 3 }, { values:argmin(), values:argmax() })
+      end
+    end)
+  end)
+end)

@@ -34,6 +34,33 @@ static int reduce_rows(lua_State *L) {
   return reduce_along(L, true);
 }
 
+// Reads (array, statistic). Returns nothing unless the array holds one or more numbers.
+static int reduce_numbers(lua_State *L) {
+  static const char *const names[] = {"sum", "mean", "min", "max", "argmin", "argmax", NULL};
+  static const nf_reduction reductions[] = {NF_SUM,      NF_SUM,   NF_LEAST,
+                                            NF_GREATEST, NF_LEAST, NF_GREATEST};
+  enum { MEAN = 1, FIRST_POSITION = 4 };
+  const nf_array *array = nf_lua_test_array(L, 1);
+  const int statistic = luaL_checkoption(L, 2, NULL, names);
+  if (!array || array->type != NF_NUMBER || nf_array_size(array) == 0)
+    return 0;
+  const nf_array column = {NF_NUMBER, false, nf_array_size(array), 1, {array->data}};
+  nf_lua_call call;
+  nf_task *task = nf_lua_begin(L, &call, "array:reduce");
+  if (statistic >= FIRST_POSITION) {
+    size_t position = 0;
+    nf_lua_end(&call, nf_extreme_find(task, reductions[statistic], column.numbers, column.rows,
+                                      &position));
+    lua_pushinteger(L, (lua_Integer)position);
+    return 1;
+  }
+  double result = 0;
+  nf_lua_end(&call, nf_reduce_columns(
+                        task, &(nf_reduce_job){reductions[statistic], &column, NULL, &result}));
+  lua_pushnumber(L, statistic == MEAN ? result / (double)column.rows : result);
+  return 1;
+}
+
 static const nf_array *check_labels(lua_State *L, int index, size_t groups) {
   const nf_array *labels = nf_lua_check_array(L, index, NF_INTEGER);
   const size_t size = nf_array_size(labels);
@@ -121,6 +148,7 @@ static int running_sum(lua_State *L) {
 void nf_lua_add_reductions(lua_State *L) {
   static const luaL_Reg functions[] = {{"reduce_columns", reduce_columns},
                                        {"reduce_rows", reduce_rows},
+                                       {"reduce_numbers", reduce_numbers},
                                        {"reduce_groups", reduce_groups},
                                        {"tally", tally},
                                        {"extreme_positions", extreme_positions},

@@ -101,8 +101,15 @@ local function compute(name, array, axis, share)
   return results[1]
 end
 
-for _, name in ipairs { "sum", "mean", "min", "max", "var", "std", "norm", "median", "argmin", "argmax" } do
+for _, name in ipairs { "var", "std", "norm", "median" } do
   rawset(Array, name, function(array, axis) return compute(name, array, axis) end)
+end
+
+-- On a small array of numbers, splitting it would cost more than these statistics do.
+for _, name in ipairs { "sum", "mean", "min", "max", "argmin", "argmax" } do
+  rawset(Array, name, function(array, axis)
+    return axis == nil and native.reduce_numbers(array, name) or compute(name, array, axis)
+  end)
 end
 
 --- Whether any value is true or non-zero.
@@ -169,6 +176,7 @@ function Array:reduce(labels, statistic, groups)
   ---@cast whole nearfield.Array
   groups = options.argument(who, groups or #whole > 0 and math.max(whole:max(), 0) or 0,
     { "the number of groups", "integer", min = 0 })
+  if statistic == "sum" then return keep_whole(native.reduce_groups(self, "sum", nil, whole, groups), self) end
   local counts = native.tally(whole, groups)
   if statistic == "count" then return counts end
   if statistic == "median" then return group_medians(self, whole, counts) end
@@ -178,7 +186,7 @@ function Array:reduce(labels, statistic, groups)
     count = count,
     reduce = function(reduction, centres) return native.reduce_groups(self, reduction, centres, whole, groups) end,
   }
-  if statistic == "sum" or counts:all() then return results end
+  if counts:all() then return results end
   return count:gt(0):choose(results, 0 / 0)
 end
 
