@@ -71,6 +71,18 @@ def time_knn(name: str, shape: Shape, n: int, d: int, k: int, query_count: int =
         case.peer("scikit-learn", lambda: brute.fit(x).kneighbors(queries), target=2)
 
 
+def time_small(n: int) -> None:
+    """Many samples in turn, because a processor learns every branch of one small search."""
+    case = harness.case(f"knn, 100 samples of {n:,} points, D = 2, k = 5", target=2)
+    if not case:
+        return
+    samples = [gaussian(numpy.random.default_rng(seed), n, 2) for seed in range(100)]
+    case.lua("for _, x in ipairs(samples) do nf.knn(x, { k = 5 }) end", samples=samples)
+    library = nanoflann_library()
+    case.peer("nanoflann", lambda: [len(nanoflann(library, x, x, 6)) for x in samples])
+    case.peer("cKDTree", lambda: [len(cKDTree(x).query(x, 6)) for x in samples])
+
+
 for d, n in SIZES.items():
     for k in (5, 32):
         time_knn("Gaussian", gaussian, n, d, k)
@@ -80,10 +92,11 @@ time_knn("heavy tails", heavy_tailed, 40_000, 4, 5)
 time_knn("heavy tails", heavy_tailed, 20_000, 8, 5)
 time_knn("a sheet", sheet, 40_000, 16, 5)
 time_knn("a sheet", sheet, 20_000, 64, 5)
-time_knn("small", gaussian, 100, 2, 5)
-time_knn("small", gaussian, 1000, 2, 5)
 time_knn("large", gaussian, 2_000_000, 4, 5)
 time_knn("1,000,000 queries", gaussian, 100_000, 2, 25, query_count=1_000_000)
+
+time_small(100)
+time_small(1000)
 
 if case := harness.case("index, 1000 queries, 1,000,000 points, D = 4, k = 5", target=2):
     x, q = numpy.split(gaussian(numpy.random.default_rng(1), 1_001_000, 4), [1_000_000])

@@ -1,4 +1,5 @@
-// nanoflann as a library for neighbors.py, with the dimension fixed at compile time where it can be.
+// nanoflann as a library for neighbors.py, with the dimension fixed at compile time where it can
+// be.
 #include <nanoflann.hpp>
 
 #include <cstdint>

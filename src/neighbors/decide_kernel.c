@@ -1,4 +1,4 @@
-// From a query's candidates to its answer: thinning, sorting, and distances in double precision.
+// From a query's candidates to its answer: sorting, and distances in double precision.
 #include "neighbors/lanes.h"
 #include "neighbors/packet.h"
 
@@ -10,104 +10,7 @@ enum {
   RANKED_VECTORS = 4,
   DIGIT_BITS = 8,
   DIGITS = 1 << DIGIT_BITS,
-  // Bisection stops when its ends are this many floats apart.
-  FINEST_CUT = 1 << 12,
-  BLOCK = 4 * NF_F32_LANES,
 };
-
-NF_INLINE int32_t bits_of(float x) {
-  int32_t bits = 0;
-  memcpy(&bits, &x, sizeof bits);
-  return bits;
-}
-
-// ---- Thinning ----
-
-// A search for a measure that little more than k candidates are within. It bisects on the bits of
-// the measures, which is to say on their logarithms.
-typedef struct {
-  int32_t low, high;
-  uint32_t kept; // by `high`
-} bracket;
-
-// Also pads the list with NaN, so that it can be read a block at a time.
-NF_INLINE bracket open_bracket(nf_candidates list, float slack) {
-  for (size_t i = 0; i < BLOCK; i += NF_F32_LANES)
-    nf_f32v_store(list.measures + list.count + i, nf_f32v_fill(NAN));
-  const nf_f32v noise = nf_f32v_fill(slack);
-  nf_f32v least = nf_f32v_fill(INFINITY);
-  nf_f32v most = noise;
-  for (size_t i = 0; i < list.count; i += NF_F32_LANES) {
-    const nf_f32v measures = nf_f32v_load(list.measures + i);
-    least = nf_f32v_min(nf_f32v_choose(measures > noise, measures, nf_f32v_fill(INFINITY)), least);
-    most = nf_f32v_max(measures, most);
-  }
-  return (bracket){bits_of(nf_f32v_least(least)), bits_of(-nf_f32v_least(-most)), list.count};
-}
-
-NF_INLINE bracket halve_bracket(bracket ends, nf_candidates list, size_t k) {
-  const int32_t middle = ends.low + (ends.high - ends.low) / 2;
-  uint32_t within = 0;
-  for (const float *block = list.measures; block < list.measures + list.count; block += BLOCK) {
-    NF_UNROLL
-    for (size_t i = 0; i < BLOCK; i += NF_F32_LANES)
-      within +=
-          nf_lanes_count(nf_f32v_at_most(nf_f32v_load(block + i), (nf_f32v)nf_i32v_fill(middle)));
-  }
-  const int32_t passes = -(int32_t)(within >= k);
-  return (bracket){ends.low + ((middle - ends.low) & ~passes),
-                   ends.high + ((middle - ends.high) & passes),
-                   ends.kept + ((within - ends.kept) & (uint32_t)passes)};
-}
-
-NF_INLINE uint64_t is_wide(bracket ends, size_t enough) {
-  return (ends.kept > enough) & (ends.high - ends.low > FINEST_CUT);
-}
-
-// The queries take their steps in turn, so that no step waits for the one before.
-void NF_KERNEL(nf_packet_tighten)(nf_packet *packet, uint64_t queries) {
-  const size_t enough = nf_packet_enough(packet);
-  bracket brackets[NF_PACKET];
-  uint64_t wide = 0;
-  for (uint64_t rest = queries; rest;) {
-    const size_t query = nf_bits_take(&rest);
-    brackets[query] = open_bracket(packet->candidates[query], packet->slacks[query]);
-    wide |= is_wide(brackets[query], enough) << query;
-  }
-  while (wide) {
-    uint64_t rest = wide;
-    for (wide = 0; rest;) {
-      const size_t query = nf_bits_take(&rest);
-      brackets[query] = halve_bracket(brackets[query], packet->candidates[query], packet->k);
-      wide |= is_wide(brackets[query], enough) << query;
-    }
-  }
-  while (queries) {
-    const size_t query = nf_bits_take(&queries);
-    const float limit =
-        nf_packet_widen(packet, query, ((nf_f32v)nf_i32v_fill(brackets[query].high))[0]);
-    packet->limits[query] = limit < packet->limits[query] ? limit : packet->limits[query];
-  }
-}
-
-void NF_KERNEL(nf_packet_thin)(nf_packet *packet, uint64_t queries) {
-  NF_KERNEL(nf_packet_tighten)(packet, queries);
-  while (queries) {
-    const size_t query = nf_bits_take(&queries);
-    const nf_candidates list = packet->candidates[query];
-    const nf_f32v limit = nf_f32v_fill(packet->limits[query]);
-    size_t kept = 0;
-    for (size_t i = 0; i < list.count; i += NF_F32_LANES) {
-      const nf_f32v measures = nf_f32v_load(list.measures + i);
-      const nf_i32v sites = nf_i32v_load(list.sites + i);
-      const unsigned within = nf_f32v_at_most(measures, limit);
-      nf_i32v_pack(list.measures + kept, (nf_i32v)measures, within);
-      nf_i32v_pack(list.sites + kept, sites, within);
-      kept += nf_lanes_count(within);
-    }
-    packet->candidates[query].count = (uint32_t)kept;
-  }
-}
 
 // ---- Sorting ----
 

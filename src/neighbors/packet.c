@@ -30,18 +30,28 @@ bool nf_desk_reserve(nf_desk *desk, size_t capacity) {
   return true;
 }
 
-static bool resize_candidates(nf_candidates *list, size_t capacity) {
-  const size_t size = nf_size_blocks(capacity + 2 * (size_t)NF_LEAF, LINE_ITEMS) * LINE_ITEMS;
-  float *measures = nf_memory_new(size, sizeof(float) + sizeof(uint32_t));
-  if (!measures)
+// The length of each half of a list's memory, which has a leaf and some padding to spare.
+static size_t list_size(size_t room) {
+  return nf_size_blocks(room + 2 * (size_t)NF_LEAF, LINE_ITEMS) * LINE_ITEMS;
+}
+
+static nf_candidates lay_list(float *block, size_t room) {
+  return (nf_candidates){block, (uint32_t *)(block + list_size(room)), 0, (uint32_t)room};
+}
+
+static bool enlarge_list(nf_packet *packet, size_t query) {
+  const nf_candidates old = packet->candidates[query];
+  const size_t room = 2 * (size_t)old.count;
+  float *block = nf_memory_new(2 * list_size(room), sizeof *block);
+  if (!block)
     return false;
-  uint32_t *sites = (uint32_t *)(measures + size);
-  if (list->measures) {
-    memcpy(measures, list->measures, list->count * sizeof *measures);
-    memcpy(sites, list->sites, list->count * sizeof *sites);
-    free(list->measures);
-  }
-  *list = (nf_candidates){measures, sites, list->count, (uint32_t)capacity};
+  nf_candidates *list = packet->candidates + query;
+  *list = lay_list(block, room);
+  list->count = old.count;
+  memcpy(list->measures, old.measures, old.count * sizeof *old.measures);
+  memcpy(list->sites, old.sites, old.count * sizeof *old.sites);
+  free(packet->enlarged_lists[query]);
+  packet->enlarged_lists[query] = block;
   return true;
 }
 
@@ -54,9 +64,13 @@ static bool allocate_lists(nf_packet *packet, size_t most_k) {
   // A node has at most a leaf more than twice the sites of a child, unless that child is short.
   const size_t most_seeds = 2 * seed_size(most_k) + 2 * (size_t)NF_LEAF;
   const size_t capacity = most_k ? nf_size_min(most_seeds, packet->tree->sites) : FIRST_RADIUS_ROOM;
+  // An odd number of cache lines between lists spreads them over the cache's sets.
+  const size_t stride = 2 * list_size(capacity) + LINE_ITEMS;
+  packet->first_lists = nf_memory_new(packet->width, stride * sizeof(float));
+  if (!packet->first_lists)
+    return false;
   for (size_t query = 0; query < packet->width; query++)
-    if (!resize_candidates(packet->candidates + query, capacity))
-      return false;
+    packet->candidates[query] = lay_list(packet->first_lists + query * stride, capacity);
   return nf_desk_reserve(&packet->desk, nf_size_max(capacity + NF_LEAF, most_k));
 }
 
@@ -88,7 +102,8 @@ void nf_packet_free(nf_packet *packet) {
   if (!packet)
     return;
   for (size_t query = 0; query < packet->width; query++)
-    free(packet->candidates[query].measures);
+    free(packet->enlarged_lists[query]);
+  free(packet->first_lists);
   free(packet->queries);
   free(packet->origin);
   free(packet->corner);
@@ -318,7 +333,7 @@ static void relieve(nf_packet *packet, size_t query) {
   }
   if (needs_finer_frame(packet, query)) {
     packet->walking &= ~(UINT64_C(1) << query);
-  } else if (packet->k == 0 && !resize_candidates(list, 2 * (size_t)list->count)) {
+  } else if (packet->k == 0 && !enlarge_list(packet, query)) {
     nf_packet_report(packet, NF_NO_MEMORY);
   }
 }

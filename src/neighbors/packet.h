@@ -71,6 +71,7 @@ typedef struct {
   alignas(64) float measures[NF_PACKET][NF_LEAF];
 
   nf_candidates candidates[NF_PACKET];
+  float *first_lists, *enlarged_lists[NF_PACKET]; // their memory
   nf_desk desk;
 } nf_packet;
 
