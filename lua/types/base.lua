@@ -48,16 +48,16 @@
 ---@field eq fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
 ---@field ne fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
 ---@field choose fun(self: nearfield.Array, yes: nearfield.Operand, no: nearfield.Operand): nearfield.Array
----@field sum fun(self: nearfield.Array, axis?: nearfield.Axis): any
----@field mean fun(self: nearfield.Array, axis?: nearfield.Axis): any
----@field min fun(self: nearfield.Array, axis?: nearfield.Axis): any
----@field max fun(self: nearfield.Array, axis?: nearfield.Axis): any
----@field var fun(self: nearfield.Array, axis?: nearfield.Axis): any
----@field std fun(self: nearfield.Array, axis?: nearfield.Axis): any
----@field norm fun(self: nearfield.Array, axis?: nearfield.Axis): any
----@field median fun(self: nearfield.Array, axis?: nearfield.Axis): any
----@field argmin fun(self: nearfield.Array, axis?: nearfield.Axis): any
----@field argmax fun(self: nearfield.Array, axis?: nearfield.Axis): any
+---@field sum fun(self: nearfield.Array, axis?: nearfield.Along): any
+---@field mean fun(self: nearfield.Array, axis?: nearfield.Along): any
+---@field min fun(self: nearfield.Array, axis?: nearfield.Along): any
+---@field max fun(self: nearfield.Array, axis?: nearfield.Along): any
+---@field var fun(self: nearfield.Array, axis?: nearfield.Along): any
+---@field std fun(self: nearfield.Array, axis?: nearfield.Along): any
+---@field norm fun(self: nearfield.Array, axis?: nearfield.Along): any
+---@field median fun(self: nearfield.Array, axis?: nearfield.Along): any
+---@field argmin fun(self: nearfield.Array, axis?: nearfield.Along): any
+---@field argmax fun(self: nearfield.Array, axis?: nearfield.Along): any
 ---@field get fun(self: nearfield.Array, row: integer, column?: integer): any
 ---@field set fun(self: nearfield.Array, row: integer, column_or_value: any, value?: any)
 ---@field shape fun(self: nearfield.Array): integer, integer

@@ -15,11 +15,11 @@ static inline size_t nf_size_max(size_t a, size_t b) {
 
 // Unlike fmin and fmax, these pass a NaN on.
 static inline double nf_number_min(double a, double b) {
-  return (a < b) | (isnan(a) != 0) ? a : b;
+  return ((a < b) | (isnan(a) != 0)) ? a : b;
 }
 
 static inline double nf_number_max(double a, double b) {
-  return (a > b) | (isnan(a) != 0) ? a : b;
+  return ((a > b) | (isnan(a) != 0)) ? a : b;
 }
 
 // How many blocks of `block` items cover `count` items.

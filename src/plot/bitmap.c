@@ -85,7 +85,8 @@ static void paint_marker(nf_bitmap *bitmap, nf_shape shape, pen at) {
   for (int y = rows.begin; y < rows.end; y++)
     for (int x = columns.begin; x < columns.end; x++)
       blend(bitmap, x, y, &at,
-            0.5F - outside_marker(shape, (float)x + 0.5F - at.x, (float)y + 0.5F - at.y, at.radius));
+            0.5F -
+                outside_marker(shape, (float)x + 0.5F - at.x, (float)y + 0.5F - at.y, at.radius));
 }
 
 // Visits, in each row, only the pixels that the line's width can reach.

@@ -68,7 +68,7 @@ function Canvas:pixels()
   return math.floor(self.box.width * canvas.ZOOM + 0.5), math.floor(self.box.height * canvas.ZOOM + 0.5)
 end
 
----@param bitmap userdata closed afterwards
+---@param bitmap any closed afterwards
 ---@param width integer
 ---@param height integer
 function Canvas:add_bitmap(bitmap, width, height)

@@ -68,7 +68,7 @@ function charts.band(x, low, high, given)
   local self = layer.new(who, BAND:check(given), #across, { fill = 0.25 })
   -- Each unbroken run is one polygon: forwards along its lower edge, then back along its upper one.
   local is_missing = (arrays.beside { lower, upper }):isnan():any("rows")
-  local rows = (~is_missing):find()
+  local rows = is_missing:eq(false):find()
   local backwards, runs = rows:take(#rows + 1 - arrays.sequence(#rows)), is_missing:astype("integer"):cumsum()
   local ids = arrays.stack { runs:take(rows), runs:take(backwards) }
   local order = ids:order()

@@ -16,9 +16,11 @@ function input.numbers(who, name, value)
   if type(value) == "number" then value = { value } end
   options.argument(who, value, { name, "array|list|frame" })
   local made, result = pcall(arrays.array, value, { type = "number" })
-  if made then return result end
-  if tostring(result):find("interrupted", 1, true) then error(result, 0) end
-  return errors.raise(who, "in %s, %s", name, tostring(result):match("nf%.array: (.*)") or result)
+  if not made then
+    if tostring(result):find("interrupted", 1, true) then error(result, 0) end
+    errors.raise(who, "in %s, %s", name, tostring(result):match("nf%.array: (.*)") or result)
+  end
+  return result
 end
 
 ---@param who string

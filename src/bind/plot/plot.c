@@ -166,8 +166,9 @@ static int gnuplot(lua_State *L) {
 }
 
 NF_LUA_MODULE(plot) {
-  static const luaL_Reg FUNCTIONS[] = {{"extent", extent},   {"place", place}, {"shade", shade},
-                                       {"trace", trace},     {"thin", thin},   {"bitmap", new_bitmap},
+  static const luaL_Reg FUNCTIONS[] = {{"extent", extent},   {"place", place},
+                                       {"shade", shade},     {"trace", trace},
+                                       {"thin", thin},       {"bitmap", new_bitmap},
                                        {"paint", paint},     {"pixels", pixels},
                                        {"gnuplot", gnuplot}, {NULL, NULL}};
   luaL_newlib(L, FUNCTIONS);

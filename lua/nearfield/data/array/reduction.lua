@@ -7,20 +7,20 @@ local options = require "nearfield.options"
 ---@class nearfield.Array
 local Array = native.methods
 
----@alias nearfield.Axis "columns"|"rows" one result for each column, or for each row
+---@alias nearfield.Along "columns"|"rows" one result for each column, or for each row
 
 --- One way to split an array's values into sets that each give a result.
 ---@class nearfield.Split
 ---@field values nearfield.Array
 ---@field count integer|nearfield.Array the size of each set
 ---@field reduce fun(reduction: string, centres?: nearfield.Array): nearfield.Array
----@field runs fun(): nearfield.Array, nearfield.Array the sets end to end, and their lengths
+---@field runs? fun(): nearfield.Array, nearfield.Array the sets end to end, and their lengths
 
 local AXIS = { "the axis", "string", choices = { "columns", "rows" } }
 
 ---@param who string
 ---@param array nearfield.Array
----@param axis? nearfield.Axis
+---@param axis? nearfield.Along
 ---@return nearfield.Split
 local function split_along(who, array, axis)
   local rows, columns = array:shape()
@@ -88,7 +88,7 @@ local DEFINED_WHEN_EMPTY = { sum = true, norm = true, any = true }
 
 ---@param name string
 ---@param array nearfield.Array
----@param axis? nearfield.Axis
+---@param axis? nearfield.Along
 ---@param share? number
 ---@return any result one value without an axis, or else a vector
 local function compute(name, array, axis, share)
@@ -113,14 +113,14 @@ for _, name in ipairs { "sum", "mean", "min", "max", "argmin", "argmax" } do
 end
 
 --- Whether any value is true or non-zero.
----@param axis? nearfield.Axis
+---@param axis? nearfield.Along
 ---@return any
 function Array:any(axis)
   return compute("any", self:type() == "boolean" and self or self:astype("boolean"), axis)
 end
 
 --- Whether every value is true or non-zero.
----@param axis? nearfield.Axis
+---@param axis? nearfield.Along
 ---@return any
 function Array:all(axis)
   local any_false = compute("any", ~(self:type() == "boolean" and self or self:astype("boolean")), axis)
@@ -130,7 +130,7 @@ end
 
 --- The quantile at a share from 0 to 1, interpolated linearly between the sorted values.
 ---@param share number
----@param axis? nearfield.Axis
+---@param axis? nearfield.Along
 ---@return any
 function Array:quantile(share, axis)
   options.argument("array:quantile", share, { "the share", "number", min = 0, max = 1 })

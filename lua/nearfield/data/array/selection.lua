@@ -46,7 +46,7 @@ function Array:put(rows, values)
   if not converted or self:type() == "boolean" and source:type() ~= "boolean" then
     errors.raise(who, "an array of %ss cannot hold these values; see a:astype", self:type())
   end
-  native.put(self, rawequal(positions, self) and self:copy() or positions, converted)
+  native.put(self, rawequal(positions, self) and self:copy() or positions, converted --[[@as nearfield.Array]])
 end
 
 --- Rows `first` to `last`, as in `string.sub`: negative numbers count from the end.
