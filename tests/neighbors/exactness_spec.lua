@@ -1,7 +1,7 @@
 local nf = require "nearfield"
 local support = require "support"
 
-local METRICS = { "euclidean", "manhattan", "maximum" }
+local METRICS = { "euclidean", "euclidean", "euclidean", "manhattan", "maximum" }
 
 local function pick(list)
   return list[math.random(#list)]
@@ -17,7 +17,7 @@ local SHAPES = {
   ["needle-sharp clusters"] = function(random, n, d) return clusters(random, n, d, 1e-11) end,
   ["ties on a lattice"] = function(random, n, d) return random:integers(0, 4, n, d) * 0.5 end,
   ["rounded values"] = function(random, n, d) return (random:normal(n, d) * 10):round() / 10 end,
-  copies = function(random, n, d) return random:normal(n // 20 + 1, d)[random:integers(1, n // 20 + 1, n)] end,
+  copies = function(random, n, d) return random:normal(n, d)[random:integers(1, n // 20, n)] end,
   ["a far offset"] = function(random, n, d) return random:normal(n, d) + 1e12 end,
   ["heavy tails"] = function(random, n, d) return (random:normal(n, d) / random:normal(n, d)) ^ 3 end,
   ["sizes from 1e-100 to 1e100"] = function(random, n, d)
@@ -40,7 +40,8 @@ local function distances_from(point, columns, metric, periods)
   for j, column in ipairs(columns) do
     local step = (column - point[j]):abs()
     if periods and periods[j] > 0 then step = step:minimum(periods[j] - step) end
-    total = metric == "maximum" and step:maximum(total) or total + (metric == "manhattan" and step or step * step)
+    if metric == "euclidean" then step = step * step end
+    total = metric == "maximum" and step:maximum(total) or total + step
   end
   return metric == "euclidean" and total:sqrt() or total
 end
@@ -55,7 +56,7 @@ end
 local function draw_problem(shape, seed)
   local n, d = pick { 2, 63, 65, 200, 700, 3000, 3000 }, pick { 1, 2, 2, 3, 4, 5, 8, 17, 40 }
   local all = shape(nf.random(seed), n + 150, d)
-  local problem = { points = all:slice(1, n), metric = METRICS[math.max(1, math.random(-1, 3))], columns = {} }
+  local problem = { points = all:slice(1, n), metric = pick(METRICS), columns = {} }
   problem.queries = seed % 2 == 0 and all:slice(n + 1, n + pick { 1, 150 }) or nil
   problem.period = math.random(4) == 1 and periods_around(all) or nil
   problem.k = math.min(pick { 1, 2, 5, 15, 32, 48, 140, 300 }, problem.queries and n or n - 1)

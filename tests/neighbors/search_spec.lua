@@ -40,6 +40,13 @@ describe("nf.knn", function()
     support.contains(notes[1], "tag")
   end)
 
+  it("explains a period that does not fit the columns", function()
+    local function search(period) return function() nf.index({ { 0, 0 } }, { period = period }) end end
+    support.fails(search { 1 }, "each of the 2 columns")
+    support.fails(search { 1, -1 }, "the period of column 2")
+    support.fails(search { phi = 1 }, '"phi"', "no names")
+  end)
+
   it("copes with 300,000 rows of three values, and with equal rows", function()
     local index, distance = nf.knn(nf.sequence(300000) % 3, { k = 3 })
     assert.same({ { 4, 7, 10 }, { 3, 6, 9 } }, { index:row(1):totable(), index:row(300000):totable() })
@@ -118,7 +125,8 @@ describe("nf.radius", function()
 
   it("keeps the numbering of the input when rows are dropped", function()
     local found = nf.radius({ NAN, 0, 1 }, { radius = 1, queries = { 2, NAN, 0 }, missing = "drop" })
-    assert.same({ { 1, 0, 2 }, { 3, 2, 3 }, 2 }, { found.counts:totable(), found.index:totable(), #found.notes })
+    assert.same({ { 1, 0, 2 }, { 3, 2, 3 } }, { found.counts:totable(), found.index:totable() })
+    assert.equal(2, #found.notes)
   end)
 
   it("refuses at once a radius whose pairs cannot fit in memory", function()

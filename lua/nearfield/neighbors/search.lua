@@ -80,7 +80,8 @@ end
 local function find_nearest(who, index, settings)
   local queries, about, notes = read_queries(who, index, settings.queries)
   local rows, distance = native.knn(who, index.tree, settings.k, queries)
-  return with_dropped_rows(original_rows(index, rows), about, 0), with_dropped_rows(distance, about, 0 / 0), notes
+  rows = original_rows(index, rows)
+  return with_dropped_rows(rows, about, 0), with_dropped_rows(distance, about, 0 / 0), notes
 end
 
 ---@param who string

@@ -32,9 +32,9 @@ space.OPTIONS = { space.METRIC, space.PERIOD }
 ---@return integer
 local function find_column(who, name, names)
   if type(name) ~= "string" then
-    errors.raise(who, 'option "period" must be a list with a value for each column, or a table by name')
+    return errors.raise(who, 'option "period" must be a list with a value for each column, or a table by name')
   elseif not names then
-    errors.raise(who, 'option "period" names the column "%s", but the points have no column names', name)
+    return errors.raise(who, 'option "period" names the column "%s", but the columns have no names', name)
   end
   local alike = {}
   for column, known in ipairs(names) do
