@@ -5,7 +5,7 @@
 
 typedef struct {
   void (*release)(void *object); // NULL once closed
-  max_align_t object[];
+  double object[];               // Lua aligns userdata no more strictly than this
 } handle;
 
 static int close_handle(lua_State *L) {
