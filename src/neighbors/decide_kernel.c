@@ -99,7 +99,7 @@ static void sort_candidates(nf_desk *desk, nf_candidates list, float limit) {
     return;
   }
   const int bits = list.count < 1024 ? 2 * DIGIT_BITS : 3 * DIGIT_BITS;
-  const float steps = (float)((1 << bits) - 4) / limit;
+  const double steps = ((1 << bits) - 4) / (double)limit; // may be beyond a float
   for (size_t i = 0; i < list.count; i++) {
     const float measure = list.measures[i] < limit ? list.measures[i] : limit;
     desk->keys[i] = (uint32_t)(int32_t)((measure > 0 ? measure : 0) * steps);
