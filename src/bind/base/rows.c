@@ -43,8 +43,9 @@ static int put(lua_State *L) {
 static int take_columns(lua_State *L) {
   const nf_array *from = nf_lua_check_any_array(L, 1);
   const nf_array *columns = check_positions(L, 2, from->columns, "array:column", "column");
+  const bool as_vector = lua_toboolean(L, 3);
   nf_array *to = nf_lua_new_matrix(L, from->type, from->rows, nf_array_size(columns));
-  to->is_matrix = !lua_toboolean(L, 3) || to->columns != 1;
+  to->is_matrix = !as_vector || to->columns != 1;
   for (size_t i = 0; i < to->columns; i++)
     nf_columns_copy(from, (size_t)columns->integers[i] - 1, 1, to, i);
   return 1;
