@@ -22,15 +22,16 @@ end
 ---@param who string
 ---@return table<string, nearfield.Column>
 local function columns_of_records(records, who)
-  local lists = {}
-  for i, record in ipairs(records) do
-    for name, value in pairs(options.argument(who, record, { "row " .. i, "table" })) do
-      lists[name] = lists[name] or {}
-      lists[name][i] = value
-    end
+  local columns = {}
+  for i = 1, #records do
+    local record = records[i]
+    if type(record) ~= "table" then options.argument(who, record, { "row " .. i, "table" }) end
+    for name in pairs(record) do columns[name] = true end
   end
-  for name, list in pairs(lists) do lists[name] = column.from_list(list, #records, who, name) end
-  return lists
+  for _, name in ipairs(build.sorted_names(columns, who)) do
+    columns[name] = column.from_list(records, #records, who, name, name)
+  end
+  return columns
 end
 
 ---@param source nearfield.Array|any[][] a matrix or a list of rows
@@ -45,20 +46,14 @@ local function from_rows(source, names, who)
   end
   local unnamed = not names or nil
   names = names or build.default_names(width)
+  for i = 1, is_list and #source or 0 do
+    if type(source[i]) ~= "table" or #source[i] ~= width then
+      errors.raise(who, "row %d must be a list of %s, as row 1 is", i, summary.count(width, "value"))
+    end
+  end
   local columns = {}
   for j = 1, width do
-    if is_list then
-      local list = {}
-      for i, row in ipairs(source) do
-        if type(row) ~= "table" or #row ~= width then
-          errors.raise(who, "row %d must be a list of %s, as row 1 is", i, summary.count(width, "value"))
-        end
-        list[i] = row[j]
-      end
-      columns[j] = column.from_list(list, #source, who, names[j])
-    else
-      columns[j] = source:column(j)
-    end
+    columns[j] = is_list and column.from_list(source, #source, who, names[j], j) or source:column(j)
   end
   return names, columns, { unnamed = unnamed }
 end

@@ -2,6 +2,7 @@
 local arrays = require "nearfield.data.array"
 local base = require "nearfield.native.base"
 local errors = require "nearfield.errors"
+local native = require "nearfield.native.frame"
 local options = require "nearfield.options"
 
 ---@alias nearfield.Column nearfield.Array|string[]
@@ -20,53 +21,23 @@ function column.type(values)
   return column.is_text(values) and "text" or values:type()
 end
 
---- The type that holds every item of a list in which nil means missing.
+--- A column from the first `count` places of a list, or from `key` of each table there. Nil is missing.
 ---@param list any[]
 ---@param count integer
 ---@param who string
 ---@param name string
----@return string
-local function common_type(list, count, who, name)
-  local first, first_row, whole, gaps = nil, nil, true, false
-  for i = 1, count do
-    local value = list[i]
-    local kind = type(value)
-    if value == nil or value ~= value then
-      gaps = true
-    elseif kind ~= "number" and kind ~= "string" and kind ~= "boolean" then
-      errors.raise(who, 'row %d of column "%s" is %s, not a number or text', i, name, errors.describe(value))
-    elseif not first then
-      first, first_row = kind, i
-    elseif kind ~= first then
-      errors.raise(who, 'column "%s" mixes %s (row %d) and %s (row %d)', name,
-        errors.describe(list[first_row]), first_row, errors.describe(value), i)
-    end
-    whole = whole and math.type(value) == "integer"
-  end
-  if first == "string" then return "text" end
-  if gaps or not first then return "number" end
-  return first == "boolean" and "boolean" or whole and "integer" or "number"
-end
-
---- A column from the first `count` places of a list.
----@param list any[]
----@param count integer
----@param who string
----@param name string
+---@param key? string|integer
 ---@return nearfield.Column
-function column.from_list(list, count, who, name)
-  local kind = common_type(list, count, who, name)
-  local values = {}
-  for i = 1, count do
-    local value = list[i]
-    if kind == "text" then
-      value = type(value) == "string" and value or ""
-    elseif kind == "number" and type(value) ~= "number" then
-      value = value == nil and 0 / 0 or value and 1 or 0
-    end
-    values[i] = value
+function column.from_list(list, count, who, name, key)
+  local values, row, first_row = native.column(list, count, key)
+  if values then return values end
+  local first, value = list[first_row], list[row]
+  if key then first, value = first[key], value[key] end
+  if type(value) ~= "number" and type(value) ~= "string" and type(value) ~= "boolean" then
+    errors.raise(who, 'row %d of column "%s" is %s, not a number or text', row, name, errors.describe(value))
   end
-  return kind == "text" and values or arrays.array(values, { type = kind })
+  return errors.raise(who, 'column "%s" mixes %s (row %d) and %s (row %d)', name, errors.describe(first),
+    first_row, errors.describe(value), row)
 end
 
 ---@param value number|string|boolean
@@ -98,12 +69,9 @@ function column.from(value, who, name)
   if class or type(value) ~= "table" then
     errors.raise(who, 'column "%s" must be a vector or a list, not %s', name, errors.describe(value))
   end
-  local count = 0
-  for key in pairs(value) do
-    if math.type(key) ~= "integer" or key < 1 then
-      errors.raise(who, 'column "%s" must be a list, but has the key %s', name, errors.describe(key))
-    end
-    count = math.max(count, key)
+  local count, key = native.last_position(value)
+  if not count then
+    return errors.raise(who, 'column "%s" must be a list, but has the key %s', name, errors.describe(key))
   end
   return column.from_list(value, count, who, name)
 end
@@ -112,10 +80,7 @@ end
 ---@param rows nearfield.Array positions that are in range
 ---@return nearfield.Column
 function column.take(values, rows)
-  if not column.is_text(values) then return values:take(rows) end
-  local taken = rows:totable()
-  for i = 1, #taken do taken[i] = values[taken[i]] end
-  return taken
+  return type(values) == "table" and native.take_texts(values, rows) or base.take(values, rows)
 end
 
 --- Columns end to end. All are text, or none.
@@ -132,15 +97,31 @@ end
 ---@param values nearfield.Column
 ---@return nearfield.Array
 function column.keys(values)
-  if not column.is_text(values) then return values:type() == "boolean" and values:astype("integer") or values end
-  local rank, distinct, keys = {}, {}, {}
-  for _, text in ipairs(values) do
-    if not rank[text] then rank[text], distinct[#distinct + 1] = true, text end
+  if type(values) ~= "table" then return values end
+  local labels, distinct = native.label_texts(values)
+  local sorted, rank, ranks = table.move(distinct, 1, #distinct, 1, {}), {}, {}
+  table.sort(sorted)
+  for i, text in ipairs(sorted) do rank[text] = i end
+  for label, text in ipairs(distinct) do ranks[label] = rank[text] end
+  return base.take(arrays.array(ranks, { type = "integer" }), labels)
+end
+
+--- Labels the rows that agree in all these columns alike, from 1 in order of first appearance.
+---@param columns nearfield.Column[]
+---@return nearfield.Array labels
+---@return nearfield.Array firsts the first row of each label
+function column.groups(columns)
+  local codes, has_fractions = {}, false
+  for j, values in ipairs(columns) do
+    codes[j] = type(values) == "table" and native.label_texts(values) or values
+    has_fractions = has_fractions or codes[j]:type() == "number"
   end
-  table.sort(distinct)
-  for i, text in ipairs(distinct) do rank[text] = i end
-  for i, text in ipairs(values) do keys[i] = rank[text] end
-  return arrays.array(keys, { type = "integer" })
+  if #codes == 1 then return codes[1]:groups() end
+  -- Beside doubles, 64-bit integers would be rounded.
+  for j, values in ipairs(has_fractions and columns or {}) do
+    if column.type(values) == "integer" then codes[j] = codes[j]:groups() end
+  end
+  return arrays.beside(codes):groups()
 end
 
 --- The mask of the rows that equal one of `wanted`. NaN finds the missing numbers.
@@ -148,14 +129,17 @@ end
 ---@param wanted any[] texts for a text column, else numbers or booleans
 ---@return nearfield.Array
 function column.among(values, wanted)
-  if column.is_text(values) then
+  if type(values) == "table" then
+    local labels, distinct = native.label_texts(values)
     local is_wanted, mask = {}, {}
     for _, text in ipairs(wanted) do is_wanted[text] = true end
-    for i = 1, #values do mask[i] = is_wanted[values[i]] or false end
-    return arrays.array(mask, { type = "boolean" })
+    for label, text in ipairs(distinct) do mask[label] = is_wanted[text] or false end
+    return base.take(arrays.array(mask, { type = "boolean" }), labels)
   end
   local mask = column.filled(false, #values)
-  for _, value in ipairs(wanted) do mask = mask | (value ~= value and values:ne(values) or values:eq(value)) end
+  for _, value in ipairs(wanted) do
+    mask = mask | (value ~= value and values:ne(values) or values:eq(value))
+  end
   return mask
 end
 

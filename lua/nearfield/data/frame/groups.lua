@@ -30,14 +30,12 @@ local groups = {}
 ---@return nearfield.Groups
 function groups.new(frame, names)
   if #names == 0 then errors.raise("frame:group", "name the columns to group by") end
-  -- Labelling each column first keeps 64-bit integers apart from the doubles beside them.
-  local codes = {}
-  for j, name in ipairs(names) do codes[j] = column.keys(frame:column(name)):groups() end
-  local labels, first_rows = arrays.beside(codes):groups()
-  local sorted_rows = frame:select(names):take(first_rows):order()
-  labels = sorted_rows:order():take(labels)
-  local keys = frame:select(names):take(first_rows:take(sorted_rows))
-  local counts = column.filled(1, #frame):reduce(labels, "sum"):astype("integer")
+  local labels, first_rows = column.groups(frames.columns_of(frame, names))
+  local keys = frame:select(names):take(first_rows)
+  local sorted_rows = keys:order()
+  labels, keys = sorted_rows:order():take(labels), keys:take(sorted_rows)
+  keys._origin = nil
+  local counts = labels:reduce(labels, "count", #keys)
   return setmetatable({ keys = keys, labels = labels, _frame = frame, _counts = counts }, Groups)
 end
 
@@ -51,14 +49,12 @@ end
 local function reduce(self, who, name, statistic, notes)
   local values = self._frame:column(name)
   if column.is_text(values) then errors.raise(who, 'column "%s" is text, and has no %s', name, statistic) end
-  local present = (~column.missing(values)):find()
-  if #present == #values then return values:reduce(self.labels, statistic) end
+  local present = values:find_nonfinite() and (~values:isnan()):find() or values
+  if #present == #values then return values:reduce(self.labels, statistic, #self) end
   notes[name] = ('skipped %s of "%s"'):format(summary.count(#values - #present, "missing value"), name)
   local labels = self.labels:take(present)
-  local dense = labels:groups()
-  local result = column.filled(0 / 0, #self)
-  result:put(labels:reduce(dense, "min"):astype("integer"), values:take(present):reduce(dense, statistic))
-  return result
+  local results = values:take(present):reduce(labels, statistic, #self)
+  return labels:reduce(labels, "count", #self):gt(0):choose(results, 0 / 0)
 end
 
 --- The keys with further columns, each `{ name, source column, statistic }`.
