@@ -10,3 +10,8 @@ foreach(area IN LISTS areas)
   set_tests_properties(${area} PROPERTIES TIMEOUT 900
     ENVIRONMENT "OMP_WAIT_POLICY=passive;UBSAN_OPTIONS=print_stacktrace=1")
 endforeach()
+
+if(TARGET PkgConfig::HDF5)
+  add_executable(hdf5_samples io/hdf5_samples.c)
+  target_link_libraries(hdf5_samples PRIVATE PkgConfig::HDF5)
+endif()

@@ -84,6 +84,20 @@ static converter converter_of(const nf_binary_field *field) {
   return field->kind == 'i' ? SIGNED[power] : UNSIGNED[power];
 }
 
+bool nf_binary_is_native(const nf_binary_field *field, size_t stride) {
+  nf_type type = NF_NUMBER;
+  return stride == 8 && field->size == 8 && !field->is_swapped &&
+         nf_binary_type(field->kind, field->size, &type);
+}
+
+void nf_binary_convert(char *records, size_t count, size_t stride, const nf_binary_field *field,
+                       size_t first) {
+  char *from = records + field->offset;
+  if (field->is_swapped)
+    swap_bytes(from, count, stride, field->size);
+  converter_of(field)(from, count, stride, field->values, first);
+}
+
 typedef struct {
   nf_task *task;
   const nf_input *input;
@@ -96,7 +110,7 @@ typedef struct {
 static nf_status unpack_range(void *context, size_t begin, size_t end, int worker) {
   const unpacking *job = context;
   const nf_binary_field *fields = job->fields;
-  if (job->field_count == 1 && job->stride == 8 && fields->size == 8 && !fields->is_swapped)
+  if (job->field_count == 1 && nf_binary_is_native(fields, job->stride))
     return nf_input_copy(job->task, job->input, job->start + 8 * begin, 8 * (end - begin),
                          fields->values->numbers + begin);
   char *records = job->scratch + (size_t)worker * job->block * job->stride;
@@ -104,16 +118,13 @@ static nf_status unpack_range(void *context, size_t begin, size_t end, int worke
     const size_t count = nf_size_min(job->block, end - first);
     NF_TRY(nf_input_copy(job->task, job->input, job->start + first * job->stride,
                          count * job->stride, records));
-    for (const nf_binary_field *field = fields; field < fields + job->field_count; field++) {
-      if (field->is_swapped)
-        swap_bytes(records + field->offset, count, job->stride, field->size);
-      converter_of(field)(records + field->offset, count, job->stride, field->values, first);
-    }
+    for (size_t j = 0; j < job->field_count; j++)
+      nf_binary_convert(records, count, job->stride, &fields[j], first);
   }
   return NF_OK;
 }
 
-static nf_status check_range(nf_task *task, const nf_binary_field *field, size_t count) {
+nf_status nf_binary_check_range(nf_task *task, const nf_binary_field *field, size_t count) {
   for (size_t i = 0; field->kind == 'u' && field->size == 8 && i < count; i++) {
     if (field->values->integers[i] < 0)
       return nf_task_fail(task, NF_INVALID,
@@ -136,7 +147,7 @@ nf_status nf_binary_read(nf_task *task, const nf_input *input, size_t start, siz
   free(job.scratch);
   NF_TRY(status);
   for (size_t j = 0; j < field_count; j++)
-    NF_TRY(check_range(task, &fields[j], count));
+    NF_TRY(nf_binary_check_range(task, &fields[j], count));
   return NF_OK;
 }
 

@@ -22,7 +22,7 @@ typedef struct {
   bool has_quoted_gap; // "" in quotes
 } piece;
 
-typedef enum { FAULT_NONE, FAULT_FEW, FAULT_MANY, FAULT_QUOTE, FAULT_ZERO, FAULT_WORD } fault_kind;
+typedef enum { FAULT_NONE, FAULT_FEW, FAULT_MANY, FAULT_QUOTE, FAULT_ZERO } fault_kind;
 
 typedef struct {
   fault_kind kind;
@@ -145,9 +145,8 @@ static const char *read_record(const reading *job, const char *record, piece *pi
       filled = cell.text.length > 0 ? count + 1 : filled;
       if (column)
         store_cell(csv, at, &cell, column, row);
-      if (cell.is_unclosed ||
-          (column && column->kinds & NF_CELL_TEXT && job->columns[count].wish == NF_CSV_NUMBER)) {
-        *failure = (fault){cell.is_unclosed ? FAULT_QUOTE : FAULT_WORD, at, count + 1};
+      if (cell.is_unclosed) {
+        *failure = (fault){FAULT_QUOTE, at, count + 1};
         return NULL;
       }
     }
@@ -210,20 +209,13 @@ static nf_status report(nf_task *task, const nf_csv_text *csv, fault failure) {
     return nf_task_fail(task, NF_INVALID,
                         "the quote on line %zu is never closed; is the file cut off?", line);
   const char *next = nf_csv_skip_line(csv, failure.at);
-  nf_csv_cell cell = {.text = {failure.at, strcspn(failure.at, "\r\n")}};
-  if (failure.kind == FAULT_WORD)
-    nf_csv_scan_cell(csv, failure.at, &cell);
-  const int shown = cell.text.length < SHOWN_BYTES ? (int)cell.text.length : SHOWN_BYTES;
-  if (failure.kind == FAULT_WORD)
-    return nf_task_fail(task, NF_INVALID,
-                        "line %zu, column %zu is \"%.*s\", not a number; if that means a missing "
-                        "value, list it in the option \"na\"",
-                        line, failure.cells, shown, cell.text.start);
+  const size_t length = strcspn(failure.at, "\r\n");
+  const int shown = length < SHOWN_BYTES ? (int)length : SHOWN_BYTES;
   const bool is_cut = failure.kind == FAULT_FEW && next >= csv->end;
   return nf_task_fail(
       task, NF_INVALID, "line %zu has %zu cell%s where %zu are expected (\"%.*s%s\")%s", line,
-      failure.cells, failure.cells == 1 ? "" : "s", csv->width, shown, cell.text.start,
-      (size_t)shown < cell.text.length ? "…" : "",
+      failure.cells, failure.cells == 1 ? "" : "s", csv->width, shown, failure.at,
+      (size_t)shown < length ? "…" : "",
       is_cut ? "; the file is cut off, or ends in a footer that the option \"rows\" can leave out"
              : "");
 }
@@ -232,7 +224,7 @@ static nf_status report(nf_task *task, const nf_csv_text *csv, fault failure) {
 static bool needs_text(const nf_csv_column *column, bool has_quoted_gap) {
   if (column->kinds & NOT_NUMBERS || column->wish == NF_CSV_TEXT)
     return true;
-  if (column->wish == NF_CSV_NUMBER || column->kinds & NF_CELL_NUMBER)
+  if (column->kinds & NF_CELL_NUMBER)
     return false;
   return column->kinds & (NF_CELL_PADDED | NF_CELL_LONG) ||
          (column->kinds == NF_CELL_EMPTY && has_quoted_gap);
@@ -266,7 +258,7 @@ static nf_status mend_chunk(void *context, size_t index, size_t end, int worker)
     const bool is_wrong =
         job->columns[j].is_text && (pieces[j].form != AS_OFFSETS || pieces[j].is_mixed);
     pieces[j].form = is_wrong ? AS_OFFSETS : AS_NOTHING;
-    pieces[j].kinds = job->columns[j].wish == NF_CSV_NUMBER ? 0 : NF_CELL_TEXT;
+    pieces[j].kinds = NF_CELL_TEXT;
     is_needed |= is_wrong;
   }
   if (is_needed)

@@ -27,7 +27,7 @@ nf_status nf_csv_plan_rows(nf_task *task, const nf_csv_text *csv, const char *st
 
 void nf_csv_plan_release(nf_csv_plan *plan);
 
-typedef enum { NF_CSV_SKIP, NF_CSV_ANY, NF_CSV_NUMBER, NF_CSV_TEXT } nf_csv_wish;
+typedef enum { NF_CSV_SKIP, NF_CSV_ANY, NF_CSV_TEXT } nf_csv_wish;
 
 typedef struct {
   nf_csv_wish wish;

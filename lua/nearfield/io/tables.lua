@@ -108,7 +108,7 @@ end
 
 --- Writes a frame, an array or a list as CSV, .npy or JSON, with every digit. The file is replaced whole or not at all.
 ---@param path string "-" is standard output
----@param value nearfield.Frame|nearfield.Array|table
+---@param value nearfield.Frame|nearfield.Array|table also a result that has a method `frame`
 ---@param given? { format: string?, separator: string?, header: boolean? }
 function tables.write(path, value, given)
   local who = "nf.write"
@@ -119,6 +119,10 @@ function tables.write(path, value, given)
   end
   local format = settings.format or BY_EXTENSION[extension] or "csv"
   check_options_apply(who, settings, format)
+  local class = options.class_of(value)
+  if class and class ~= "frame" and type(value) == "table" and type(value.frame) == "function" then
+    value = value:frame()
+  end
   options.argument(who, value, { "the data", "frame|array|table" })
   if format ~= "json" then value = frames.array_or_frame(value, who, "the data") end
   require("nearfield.io." .. MODULES[format]).write(path, value, settings, who)

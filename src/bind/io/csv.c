@@ -212,7 +212,7 @@ static void release_plan(void *plan) {
 
 // Pushes scratch for the columns, then the table of their arrays.
 static nf_csv_column *new_columns(lua_State *L, const char *wishes, size_t width, size_t rows) {
-  static const char LETTERS[] = "_ant";
+  static const char LETTERS[] = "_at";
   nf_csv_column *columns = nf_lua_new_scratch(L, width, sizeof *columns);
   lua_newtable(L);
   for (size_t j = 0; j < width; j++) {
@@ -250,7 +250,6 @@ static int read_csv(lua_State *L) {
   }
   nf_lua_end(&call, nf_csv_read(nf_lua_begin_on_file(L, &call), &csv, plan, columns, lines));
   set_integer(L, "first_line", plan->first_line);
-  set_integer(L, "rows", plan->rows);
   set_integer(L, "comments", plan->comments);
   set_integer(L, "empty_rows", plan->empty_rows);
   lua_newtable(L);

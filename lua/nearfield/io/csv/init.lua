@@ -54,7 +54,7 @@ local function prepare(source)
   end
   if not head:find("\n", 1, true) and head:find("\r[^\n]") then native.feed_lines(input) end
   local start = head:find("^\u{FEFF}") and 3 or 0
-  local declared, stop = head:match('^"?sep=([\t,;|])"?\r?[\r\n]()', start + 1)
+  local declared, stop = head:match('^sep=([\t,;|])\r?[\r\n]()', start + 1)
   start = settings.skip and skip_lines(source, start, settings.skip) or stop and stop - 1 or start
   return start, check_separator(source.who, settings.separator) or declared
 end

@@ -19,7 +19,7 @@ local NUMBER, WORD = "[inoeINOE]", "[tq!]"
 ---@field records nearfield.CsvRecord[]
 ---@field width integer the usual number of cells
 ---@field agreeing integer how many records have that many
----@field share number of their cells that are numbers
+---@field share number of numbers among the cells of those that have any
 
 ---@param kinds string
 ---@param pattern string
@@ -58,10 +58,15 @@ local function try(source, start, separator)
   local dialect = { separator = separator, decimal = settings.decimal, decimal_is_sure = settings.decimal ~= nil,
     hash_is_data = false, na = settings.na }
   local records = native.sample(source.input, dialect, start)
-  local width, agreeing = usual_width(records), {}
-  for _, record in ipairs(records) do agreeing[#agreeing + 1] = fits(record, width) and record.kinds or nil end
-  local kinds = table.concat(agreeing)
-  return { dialect = dialect, records = records, width = width, agreeing = #agreeing,
+  local width, agreeing, rows = usual_width(records), 0, {}
+  for _, record in ipairs(records) do
+    if fits(record, width) then
+      agreeing = agreeing + 1
+      rows[#rows + 1] = record.kinds:find("[inoeINOE!]") and record.kinds or nil
+    end
+  end
+  local kinds = table.concat(rows)
+  return { dialect = dialect, records = records, width = width, agreeing = agreeing,
     share = (count(kinds, NUMBER) - count(kinds, "!")) / math.max(#kinds, 1) }
 end
 
