@@ -11,6 +11,10 @@ enum { FIRST_RADIUS_ROOM = 96, LINE_ITEMS = 16 };
 // Measures in a frame stay between these, far from the ends of single precision.
 static const double LEAST_MEASURE = 0x1p-100;
 static const double MOST_MEASURE = 0x1p80;
+// A frame suits a query if its error is at most this share of the measure across the query's leaf,
+// and the shared one if that leaf is also no smaller than this in it.
+static const double MOST_BLUR = 0x1p-14;
+static const double LEAST_SHARED_LENGTH = 0x1p-30;
 
 // ---- Memory ----
 
@@ -159,31 +163,36 @@ static double relative_error(const nf_packet *packet) {
   return ((double)packet->tree->space.dimension + 6) * 0x1p-22;
 }
 
-// Whether the shared frame's errors are small beside the home leaf of the first query.
-static bool suits_shared_frame(const nf_packet *packet) {
-  const nf_tree *tree = packet->tree;
-  if (!tree->shared_leaves)
-    return false;
-  const size_t dimension = tree->space.dimension;
-  const double *box = nf_node_box(tree, find_seed_node(packet, packet->homes[0]));
-  double norm = LEAST_MEASURE;
-  double size = 0;
-  for (size_t axis = 0; axis < dimension; axis++) {
-    const double x = (packet->queries[axis] - tree->shared_origin[axis]) * tree->shared_scale;
-    const double width = (box[dimension + axis] - box[axis]) * tree->shared_scale;
-    norm += x * x;
-    size += width * width;
-  }
-  return norm * relative_error(packet) < size * 0x1p-14 && size > 0x1p-60;
+// Whether a frame would blur the sites around a query, because its origin is too far away.
+static bool is_too_coarse(const nf_packet *packet, size_t query, const double *origin) {
+  const size_t dimension = packet->tree->space.dimension;
+  const double *point = packet->queries + query * dimension;
+  const double *box = nf_node_box(packet->tree, find_seed_node(packet, packet->homes[query]));
+  const nf_space flat = {dimension, packet->tree->space.metric, NULL};
+  const double ratio =
+      nf_space_distance(&flat, point, origin) / nf_space_distance(&flat, box, box + dimension);
+  return !((flat.metric == NF_EUCLIDEAN ? ratio * ratio : ratio) * relative_error(packet) <
+           MOST_BLUR);
 }
 
-static void choose_frame(nf_packet *packet, bool is_first_walk) {
+static bool suits_shared_frame(const nf_packet *packet, size_t query) {
   const nf_tree *tree = packet->tree;
-  if (is_first_walk && suits_shared_frame(packet)) {
+  if (!tree->shared_leaves || is_too_coarse(packet, query, tree->shared_origin))
+    return false;
+  const nf_node home = find_seed_node(packet, packet->homes[query]);
+  const double *point = packet->queries + query * tree->space.dimension;
+  return nf_node_reach(tree, home, point) * tree->shared_scale > LEAST_SHARED_LENGTH;
+}
+
+// A frame for the first of the waiting queries.
+static void choose_frame(nf_packet *packet) {
+  const nf_tree *tree = packet->tree;
+  const size_t centre = (size_t)__builtin_ctzll(packet->waiting);
+  const bool is_first_walk = !(packet->tried >> centre & 1);
+  if (is_first_walk && suits_shared_frame(packet, centre)) {
     set_frame(packet, NF_PACKET, tree->shared_origin, tree->shared_scale);
     return;
   }
-  const size_t centre = (size_t)__builtin_ctzll(packet->waiting);
   const double *origin = packet->queries + centre * tree->space.dimension;
   const double bound = packet->bounds[centre];
   double unit = bound < INFINITY ? bound : 0;
@@ -229,8 +238,14 @@ static uint64_t admit_queries(nf_packet *packet) {
   uint64_t unlimited = 0;
   packet->growth = (float)(1 + 3 * relative);
   packet->walking = 0;
+  uint32_t home = packet->homes[__builtin_ctzll(packet->waiting)];
   for (uint64_t rest = packet->waiting; rest;) {
     const size_t query = nf_bits_take(&rest);
+    // Queries are in the tree's order, so those after one that is too far are mostly farther.
+    if (packet->homes[query] != home && is_too_coarse(packet, query, packet->origin))
+      break;
+    home = packet->homes[query];
+    packet->tried |= UINT64_C(1) << query;
     const double norm = place_query(packet, query);
     const double slack = 3 * (4 * relative * norm + rounding[query == packet->centre]);
     const bool is_bounded = packet->bounds[query] < INFINITY;
@@ -269,14 +284,14 @@ static void seed_queries(nf_packet *packet, uint64_t queries) {
 // A walk with a query at its origin either finishes that query or finds it a far smaller bound.
 static void walk_all(nf_packet *packet, size_t k, double bound) {
   packet->k = k;
-  packet->blurred = 0;
+  packet->blurred = packet->tried = 0;
   for (size_t query = 0; query < packet->count; query++) {
     packet->bounds[query] = bound;
     packet->candidates[query].count = 0;
   }
   packet->waiting = packet->tree->sites > 0 ? UINT64_MAX >> (NF_PACKET - packet->count) : 0;
-  for (bool is_first = true; packet->waiting && packet->status == NF_OK; is_first = false) {
-    choose_frame(packet, is_first);
+  while (packet->waiting && packet->status == NF_OK) {
+    choose_frame(packet);
     seed_queries(packet, admit_queries(packet));
     NF_KERNEL_PICK(packet->level, nf_packet_walk)(packet);
     packet->waiting &= ~packet->walking;

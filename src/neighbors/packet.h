@@ -56,7 +56,7 @@ typedef struct {
   double *corner; // scratch for one point
 
   // The frame of the current walk. Sets of queries are bit masks.
-  uint64_t walking, waiting;
+  uint64_t walking, waiting, tried;
   size_t centre;  // the query at the origin, or NF_PACKET in the tree's shared frame
   double *origin; // twice over, to match a box
   double scale;

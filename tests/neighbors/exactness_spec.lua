@@ -109,7 +109,7 @@ end
 describe("searches equal brute force to the last bit, on every level and thread count, with", function()
   for name, shape in pairs(SHAPES) do
     it(name, function()
-      support.property(tonumber(os.getenv("CASES") or 10), function(seed)
+      support.property(12, function(seed)
         math.randomseed(seed, #name)
         check_problem(draw_problem(shape, seed))
       end)
