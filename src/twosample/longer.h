@@ -16,7 +16,7 @@ typedef struct {
 
 // One worker's longer lists for the points of a tile. It starts zeroed, but for the first two.
 typedef struct {
-  const nf_pool *pool;
+  const nf_kl *kl;
   nf_level level;
   nf_searcher *searcher;
   double *distances;

@@ -12,6 +12,7 @@ static const double MOST_CHUNK_WORK = 3e8;
 typedef struct {
   nf_task *task;
   const nf_pool *pool;
+  const nf_kl *kl;
   size_t size;       // of the smaller sample
   uint32_t *members; // NF_BATCH_LANES × size: the smaller sample's positions in each lane
   size_t first_lane;
@@ -43,7 +44,7 @@ static void list_members(search *own, const nf_label_row *labels) {
 static int64_t sum_bases(const search *own, const uint32_t *members) {
   int64_t sum = 0;
   for (size_t i = 0; i < own->size; i++)
-    sum += own->pool->bases[members[i]];
+    sum += own->kl->bases[members[i]];
   return sum;
 }
 
@@ -54,7 +55,7 @@ static nf_status search_trial_lane(nf_task *task, search *own, size_t lane, doub
   double *reach = scratch, *points = scratch + own->size;
   for (size_t i = 0; i < own->size; i++)
     memcpy(points + i * dimension, nf_pool_point(pool, members[i]), dimension * sizeof *points);
-  const nf_knn_request request = {.k = pool->k, .by_position = true};
+  const nf_knn_request request = {.k = own->kl->k, .by_position = true};
   NF_TRY(nf_points_reach(task, &pool->space, points, own->size, &request, reach));
   int64_t sum = sum_bases(own, members), ticks[NF_BOX_POINTS];
   for (size_t at = 0; at < own->size; at += NF_BOX_POINTS) {
@@ -80,8 +81,9 @@ static nf_status sweep_boxes(void *context, size_t begin, size_t end, int worker
   search *own = context;
   for (size_t item = begin; item < end; item++) {
     const size_t lane = own->first_lane + item / own->box_count, box = item % own->box_count;
-    const nf_sweep sweep = {own->pool, &own->boxes, own->members + lane * own->size, own->size,
-                            own->scratch + worker * own->scratch_size};
+    const nf_sweep sweep = {own->pool,   own->kl->k,
+                            &own->boxes, own->members + lane * own->size,
+                            own->size,   own->scratch + worker * own->scratch_size};
     own->sums[lane] += NF_KERNEL_PICK(own->task->level, nf_sweep_box)(&sweep, own->tier, box);
     if (box == 0)
       own->sums[lane] += sum_bases(own, sweep.members) - own->base_total;
@@ -90,7 +92,7 @@ static nf_status sweep_boxes(void *context, size_t begin, size_t end, int worker
 }
 
 static double work_per_query(const search *own) {
-  return (double)own->size * (double)(own->pool->space.dimension + own->pool->k);
+  return (double)own->size * (double)(own->pool->space.dimension + own->kl->k);
 }
 
 static nf_status search_lanes(search *own, size_t lanes) {
@@ -110,7 +112,7 @@ static nf_status prepare_sweeps(search *own) {
     own->tier--;
   own->box_count = nf_size_blocks(pool->count, nf_box_points(own->tier));
   for (size_t position = 0; position < pool->count; position++)
-    own->base_total += pool->bases[position];
+    own->base_total += own->kl->bases[position];
   return nf_boxes_build(pool, &own->boxes);
 }
 
@@ -129,11 +131,11 @@ static nf_status search_round(search *own, const nf_round *round, int64_t *sums)
   return NF_OK;
 }
 
-nf_status nf_minority_round(nf_task *task, const nf_pool *pool, const nf_round *round,
-                            int64_t *sums) {
-  search own = {task, pool, .size = nf_size_min(pool->sizes.benchmark, pool->sizes.trial)};
+nf_status nf_minority_round(nf_task *task, const nf_kl *kl, const nf_round *round, int64_t *sums) {
+  const nf_pool *pool = kl->pool;
+  search own = {task, pool, kl, .size = nf_size_min(pool->sizes.benchmark, pool->sizes.trial)};
   own.scratch_size = is_trial_rarer(pool) ? nf_sweep_stride(own.size) * (pool->space.dimension + 1)
-                                          : nf_sweep_scratch(pool, own.size);
+                                          : nf_sweep_scratch(pool, kl->k, own.size);
   own.members = nf_memory_new(NF_BATCH_LANES * own.size, sizeof *own.members);
   own.scratch = nf_memory_zeroed(task->threads * own.scratch_size, sizeof *own.scratch);
   const nf_status status =

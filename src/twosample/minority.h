@@ -6,7 +6,6 @@
 #include "twosample/pool.h"
 
 // Adds to sums[lane] what nf_walk_round leaves out under NF_METHOD_SEARCH.
-nf_status nf_minority_round(nf_task *task, const nf_pool *pool, const nf_round *round,
-                            int64_t *sums);
+nf_status nf_minority_round(nf_task *task, const nf_kl *kl, const nf_round *round, int64_t *sums);
 
 #endif

@@ -8,6 +8,9 @@
 // Rows of labels that are worth a thread.
 enum { CHUNK_ROWS = 2048 };
 
+// Hears of each round in order. `done` permutations of the range came before it.
+typedef nf_status (*round_sink)(nf_task *task, void *context, const nf_round *round, size_t done);
+
 typedef struct {
   nf_task *task; // the caller's
   nf_sizes sizes;
@@ -35,7 +38,7 @@ static bool watch_range(void *owner, const char *stage, double fraction) {
   return nf_task_poll(own->task, "permutations", own->shown) == NF_OK;
 }
 
-static nf_status deal_rounds(nf_task *task, dealer *own, size_t most_batches, nf_round_sink sink,
+static nf_status deal_rounds(nf_task *task, dealer *own, size_t most_batches, round_sink sink,
                              void *context) {
   nf_round *round = &own->round;
   while (own->done < own->range.count) {
@@ -53,8 +56,8 @@ static nf_status deal_rounds(nf_task *task, dealer *own, size_t most_batches, nf
   return NF_OK;
 }
 
-nf_status nf_null_deal(nf_task *task, nf_sizes sizes, nf_permutations range, nf_round_sink sink,
-                       void *context) {
+static nf_status deal_range(nf_task *task, nf_sizes sizes, nf_permutations range, round_sink sink,
+                            void *context) {
   const size_t points = sizes.benchmark + sizes.trial;
   const size_t needed = nf_size_blocks(range.first % NF_BATCH_LANES + range.count, NF_BATCH_LANES);
   const size_t batches = nf_size_min(needed, nf_plan_round_batches(points));
@@ -69,38 +72,56 @@ nf_status nf_null_deal(nf_task *task, nf_sizes sizes, nf_permutations range, nf_
   return status == NF_OK ? NF_OK : nf_task_fail(task, status, "%s", inner.message);
 }
 
-nf_status nf_null_round(nf_task *task, const nf_pool *pool, const nf_round *round,
-                        double *statistics) {
+static nf_status kl_of_round(nf_task *task, const void *object, const nf_round *round,
+                             double *statistics) {
+  const nf_kl *kl = object;
+  const nf_sizes sizes = kl->pool->sizes;
   int64_t *sums = nf_memory_zeroed(round->end, sizeof *sums);
   if (!sums)
     return NF_NO_MEMORY;
   nf_status status = NF_OK;
-  if (pool->plan.method == NF_METHOD_SEARCH)
-    status = nf_minority_round(task, pool, round, sums);
+  if (kl->plan.method == NF_METHOD_SEARCH)
+    status = nf_minority_round(task, kl, round, sums);
   if (status == NF_OK)
-    status = nf_walk_round(task, pool, round, sums);
-  const double offset = nf_statistic_of_mean(pool->sizes, 0);
+    status = nf_walk_round(task, kl, round, sums);
+  const double offset = nf_statistic_of_mean(sizes, 0);
   for (size_t lane = round->begin; lane < round->end; lane++)
-    statistics[lane - round->begin] =
-        (double)sums[lane] * NF_TICK / (double)pool->sizes.trial + offset;
+    statistics[lane - round->begin] = (double)sums[lane] * NF_TICK / (double)sizes.trial + offset;
   free(sums);
   return status;
 }
 
+nf_measure nf_kl_measure(const nf_kl *kl) {
+  return (nf_measure){kl_of_round, kl, 1};
+}
+
 typedef struct {
   const nf_pool *pool;
+  nf_measure measure;
   void *results;
 } collector;
 
-static nf_status collect_statistics(nf_task *task, void *context, const nf_round *round,
-                                    size_t done) {
+static nf_status collect_values(nf_task *task, void *context, const nf_round *round, size_t done) {
   const collector *own = context;
-  return nf_null_round(task, own->pool, round, (double *)own->results + done);
+  return own->measure.of_round(task, own->measure.object, round,
+                               (double *)own->results + done * own->measure.width);
 }
 
-nf_status nf_null_compute(nf_task *task, const nf_pool *pool, nf_permutations range,
-                          double *statistics) {
-  return nf_null_deal(task, pool->sizes, range, collect_statistics, &(collector){pool, statistics});
+nf_status nf_null_compute(nf_task *task, const nf_pool *pool, nf_measure measure,
+                          nf_permutations range, double *values) {
+  return deal_range(task, pool->sizes, range, collect_values, &(collector){pool, measure, values});
+}
+
+nf_status nf_null_observe(nf_task *task, const nf_pool *pool, nf_measure measure, double *values) {
+  const nf_round round = {pool->count, 1, 0, 1,
+                          nf_memory_zeroed(pool->count, sizeof(nf_label_row))};
+  if (!round.labels)
+    return NF_NO_MEMORY;
+  for (size_t position = 0; position < pool->count; position++)
+    round.labels[position].words[0] = nf_pool_is_trial(pool, position);
+  const nf_status status = measure.of_round(task, measure.object, &round, values);
+  free(round.labels);
+  return status;
 }
 
 static nf_status collect_labels(nf_task *task, void *context, const nf_round *round, size_t done) {
@@ -116,5 +137,6 @@ static nf_status collect_labels(nf_task *task, void *context, const nf_round *ro
 nf_status nf_null_labels(nf_task *task, const nf_pool *pool, uint64_t seed, uint64_t permutation,
                          uint8_t *is_trial) {
   const nf_permutations range = {seed, permutation, 1};
-  return nf_null_deal(task, pool->sizes, range, collect_labels, &(collector){pool, is_trial});
+  return deal_range(task, pool->sizes, range, collect_labels,
+                    &(collector){.pool = pool, .results = is_trial});
 }

@@ -11,21 +11,22 @@ typedef struct {
   size_t count;
 } nf_permutations;
 
-// Hears of each round in order. `done` permutations of the range came before it.
-typedef nf_status (*nf_round_sink)(nf_task *task, void *context, const nf_round *round,
-                                   size_t done);
+// A statistic that writes `width` values for each lane in use in a round.
+typedef struct {
+  nf_status (*of_round)(nf_task *task, const void *object, const nf_round *round, double *values);
+  const void *object;
+  size_t width;
+} nf_measure;
 
-// Deals a range of permutations round by round, in memory that does not grow with the range.
-nf_status nf_null_deal(nf_task *task, nf_sizes sizes, nf_permutations range, nf_round_sink sink,
-                       void *context);
+// TS, within NF_TICK_TOLERANCE.
+nf_measure nf_kl_measure(const nf_kl *kl);
 
-// TS, within NF_TICK_TOLERANCE, for each lane in use in a round.
-nf_status nf_null_round(nf_task *task, const nf_pool *pool, const nf_round *round,
-                        double *statistics);
+// The values for a range of permutations. The working memory does not grow with the range.
+nf_status nf_null_compute(nf_task *task, const nf_pool *pool, nf_measure measure,
+                          nf_permutations range, double *values);
 
-// The same for a range of permutations.
-nf_status nf_null_compute(nf_task *task, const nf_pool *pool, nf_permutations range,
-                          double *statistics);
+// The values for the samples as given, to the bit those of a permutation that deals them so.
+nf_status nf_null_observe(nf_task *task, const nf_pool *pool, nf_measure measure, double *values);
 
 // Writes 1 for each pooled row that a permutation puts in the trial sample, and 0 for the rest.
 nf_status nf_null_labels(nf_task *task, const nf_pool *pool, uint64_t seed, uint64_t permutation,

@@ -40,9 +40,9 @@ static nf_status search_sample(nf_task *task, const nf_pool *pool, sample_rows s
 }
 
 // Reads what it can from pooled lists of twice the length.
-static nf_status lengthen_lists(nf_task *task, const nf_pool *pool, sample_rows sample,
-                                double *reach) {
-  const size_t length = 2 * pool->plan.enough;
+static nf_status lengthen_lists(nf_task *task, const nf_kl *kl, sample_rows sample, double *reach) {
+  const nf_pool *pool = kl->pool;
+  const size_t length = 2 * kl->plan.enough;
   nf_searcher *searcher = nf_searcher_new(pool->tree, task->level, length);
   uint32_t *rows = nf_memory_new(length, sizeof *rows);
   double *distances = nf_memory_new(length, sizeof *distances);
@@ -53,7 +53,8 @@ static nf_status lengthen_lists(nf_task *task, const nf_pool *pool, sample_rows 
     const double *query = nf_pool_point(pool, pool->positions[pool->sizes.benchmark + row]);
     const size_t found = nf_searcher_knn(searcher, query, length, NF_NO_ROW, rows, distances);
     for (size_t i = 0, rank = 0; i < found; i++)
-      if (rows[i] - sample.first < sample.count && ++rank == sample.rank)
+      if (pool->rows[pool->tree_positions[rows[i]]] - sample.first < sample.count &&
+          ++rank == sample.rank)
         reach[row] = distances[i];
   }
   nf_searcher_free(searcher);
@@ -69,30 +70,30 @@ static size_t count_missing(const double *reach, size_t count) {
   return missing;
 }
 
-static nf_status complete_reach(nf_task *task, const nf_pool *pool, sample_rows sample,
-                                double *reach) {
+static nf_status complete_reach(nf_task *task, const nf_kl *kl, sample_rows sample, double *reach) {
+  const nf_pool *pool = kl->pool;
   size_t missing = count_missing(reach, pool->sizes.trial);
   if (missing > 0 && missing <= MOST_LENGTHENED) {
-    NF_TRY(lengthen_lists(task, pool, sample, reach));
+    NF_TRY(lengthen_lists(task, kl, sample, reach));
     missing = count_missing(reach, pool->sizes.trial);
   }
   return missing > 0 ? search_sample(task, pool, sample, missing, reach) : NF_OK;
 }
 
-nf_status nf_pool_observe(nf_task *task, const nf_pool *pool, double *log_ratios,
-                          double *statistic) {
+nf_status nf_kl_observe(nf_task *task, const nf_kl *kl, double *log_ratios, double *statistic) {
+  const nf_pool *pool = kl->pool;
   const nf_sizes sizes = pool->sizes;
   double *to_benchmark = log_ratios, *to_trial = nf_memory_new(sizes.trial, sizeof *to_trial);
   if (!to_trial)
     return NF_NO_MEMORY;
-  memcpy(to_benchmark, pool->to_benchmark, sizes.trial * sizeof *to_benchmark);
-  memcpy(to_trial, pool->to_trial, sizes.trial * sizeof *to_trial);
-  const sample_rows benchmark = {0, sizes.benchmark, pool->k};
-  const sample_rows trial = {sizes.benchmark, sizes.trial, pool->k + 1};
-  const nf_samples shape = {.space = pool->space, .sizes = sizes, .k = pool->k};
-  nf_status status = complete_reach(task, pool, benchmark, to_benchmark);
+  memcpy(to_benchmark, kl->to_benchmark, sizes.trial * sizeof *to_benchmark);
+  memcpy(to_trial, kl->to_trial, sizes.trial * sizeof *to_trial);
+  const sample_rows benchmark = {0, sizes.benchmark, kl->k};
+  const sample_rows trial = {sizes.benchmark, sizes.trial, kl->k + 1};
+  const nf_samples shape = {.space = pool->space, .sizes = sizes, .k = kl->k};
+  nf_status status = complete_reach(task, kl, benchmark, to_benchmark);
   if (status == NF_OK)
-    status = complete_reach(task, pool, trial, to_trial);
+    status = complete_reach(task, kl, trial, to_trial);
   if (status == NF_OK)
     status = nf_statistic_of_reach(task, &shape, to_benchmark, to_trial, log_ratios, statistic);
   free(to_trial);

@@ -28,13 +28,14 @@ static inline size_t nf_sweep_stride(size_t members) {
 }
 
 // How many doubles of aligned scratch a sweep needs.
-static inline size_t nf_sweep_scratch(const nf_pool *pool, size_t members) {
+static inline size_t nf_sweep_scratch(const nf_pool *pool, size_t k, size_t members) {
   return nf_sweep_stride(members) * ((NF_BOX_TIERS + 1) * pool->space.dimension + 2) +
-         (pool->k + 1) * NF_BOX_POINTS;
+         (k + 1) * NF_BOX_POINTS;
 }
 
 typedef struct {
   const nf_pool *pool;
+  size_t k;
   const nf_boxes *boxes;
   const uint32_t *members; // the positions of the candidates, rising
   size_t member_count;

@@ -142,7 +142,7 @@ int64_t NF_KERNEL(nf_sweep_box)(const nf_sweep *sweep, int tier, size_t box) {
   const nf_pool *pool = sweep->pool;
   const size_t dimension = pool->space.dimension, stride = nf_sweep_stride(sweep->member_count);
   double *rest = sweep->scratch + (NF_BOX_TIERS + 1) * dimension * stride;
-  sweeper own = {sweep, dimension,     pool->k,           stride, pool->space.periods,
+  sweeper own = {sweep, dimension,     sweep->k,          stride, pool->space.periods,
                  rest,  rest + stride, rest + 2 * stride, 0};
   for (size_t i = 0; i < sweep->member_count; i++) {
     own.next_member += sweep->members[i] < box * nf_box_points(tier);

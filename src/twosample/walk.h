@@ -7,7 +7,7 @@
 
 // Adds Σ (ticks of r_B - base) - (ticks of r_T - base) over the trial points to sums[lane], for
 // each lane of the round. Under NF_METHOD_SEARCH it leaves out the smaller sample's term.
-nf_status nf_walk_round(nf_task *task, const nf_pool *pool, const nf_round *round, int64_t *sums);
+nf_status nf_walk_round(nf_task *task, const nf_kl *kl, const nf_round *round, int64_t *sums);
 
 // The sums of a batch, in the order in which vectors produce them: lane l is at [l % 16][l / 16].
 typedef struct {
@@ -24,6 +24,6 @@ typedef struct {
 } nf_tile;
 
 // False if memory runs out.
-NF_KERNEL_DECLARE(bool, nf_walk_tile, (const nf_pool *pool, const nf_tile *tile));
+NF_KERNEL_DECLARE(bool, nf_walk_tile, (const nf_kl *kl, const nf_tile *tile));
 
 #endif

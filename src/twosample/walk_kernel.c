@@ -205,15 +205,15 @@ NF_INLINE void walk_list(slice *own, const nf_list *list, size_t k, int planes,
   *to_trial &= trial.walking;
 }
 
-NF_INLINE bool walk_slice(slice *own, const nf_pool *pool, const nf_tile *tile, int planes) {
+NF_INLINE bool walk_slice(slice *own, const nf_kl *kl, const nf_tile *tile, int planes) {
   const nf_lanes benchmark_lanes = nf_lanes_load(&tile->to_benchmark.words[own->word]);
   const nf_lanes trial_lanes = nf_lanes_load(&tile->to_trial.words[own->word]);
   for (size_t position = tile->begin; position < tile->end; position++) {
     const nf_lanes is_trial = nf_lanes_load(&tile->labels[position].words[own->word]);
     nf_lanes to_benchmark = is_trial & benchmark_lanes, to_trial = is_trial & trial_lanes;
-    nf_list list = {pool->is_listed[position] ? pool->plan.length : 0,
-                    pool->neighbors + position * pool->plan.length,
-                    pool->tables + position * pool->segments, NULL};
+    nf_list list = {kl->is_listed[position] ? kl->plan.length : 0,
+                    kl->pool->neighbors + position * kl->pool->length,
+                    kl->tables + position * kl->segments, NULL};
     for (bool is_fresh = list.length > 0; nf_lanes_any(to_benchmark | to_trial); is_fresh = false) {
       if (!is_fresh) {
         const nf_list *longer = nf_longer_find(tile->longer, position, list.length);
@@ -221,25 +221,25 @@ NF_INLINE bool walk_slice(slice *own, const nf_pool *pool, const nf_tile *tile, 
           return false;
         list = *longer;
       }
-      walk_list(own, &list, pool->k, planes, &to_benchmark, &to_trial);
+      walk_list(own, &list, kl->k, planes, &to_benchmark, &to_trial);
     }
   }
   return true;
 }
 
 // With a fixed number of planes the counters stay in registers.
-static bool walk_slice_unrolled(slice *own, const nf_pool *pool, const nf_tile *tile) {
-  if (pool->k <= 1 << 3)
-    return walk_slice(own, pool, tile, 3);
-  if (pool->k <= 1 << 5)
-    return walk_slice(own, pool, tile, 5);
-  return walk_slice(own, pool, tile, 64 - __builtin_clzll(pool->k - 1));
+static bool walk_slice_unrolled(slice *own, const nf_kl *kl, const nf_tile *tile) {
+  if (kl->k <= 1 << 3)
+    return walk_slice(own, kl, tile, 3);
+  if (kl->k <= 1 << 5)
+    return walk_slice(own, kl, tile, 5);
+  return walk_slice(own, kl, tile, 64 - __builtin_clzll(kl->k - 1));
 }
 
-bool NF_KERNEL(nf_walk_tile)(const nf_pool *pool, const nf_tile *tile) {
+bool NF_KERNEL(nf_walk_tile)(const nf_kl *kl, const nf_tile *tile) {
   slice own = {.labels = tile->labels, .sums = tile->sums};
   for (; own.word < NF_BATCH_WORDS; own.word += NF_SLICE_WORDS) {
-    if (!walk_slice_unrolled(&own, pool, tile))
+    if (!walk_slice_unrolled(&own, kl, tile))
       return false;
     if (own.pending > 0)
       flush(&own);

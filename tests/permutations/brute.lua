@@ -52,6 +52,43 @@ function brute.relabeler(points, k, period)
   end
 end
 
+--- For each point, all rows from the nearest, which is itself, to the farthest.
+function brute.neighbors(points, period)
+  local orders = {}
+  for i = 1, #points do orders[i] = distances_from(points:row(i), points, period):order() end
+  return nf.beside(orders):transpose()
+end
+
+--- The scores of an excess and of a deficit in a ball, for the trial counts from 0 to its size.
+function brute.ball_scores(count, trial_size, size)
+  local function choose(n, k)
+    local ways = k <= n and 1.0 or 0.0
+    for i = 1, k do ways = ways * (n + 1 - i) / i end
+    return ways
+  end
+  local chances = nf.zeros(size + 1)
+  for t = 0, size do
+    chances[t + 1] = choose(trial_size, t) * choose(count - trial_size, size - t) / choose(count, size)
+  end
+  local backwards = nf.sequence(size + 1, 1, -1)
+  return -(chances[backwards]:cumsum()[backwards] * count / size):log(), -(chances:cumsum() * count / size):log()
+end
+
+--- A function from a mask of trial rows to the squared MMD of a Gaussian kernel, or for sd 0 the energy distance.
+function brute.discrepancy(points, sd, period)
+  local squares = 0
+  for axis = 1, select(2, points:shape()) do
+    local steps, turn = points:column(axis):as_column() - points:column(axis), period and period[axis] or 0
+    if turn > 0 then steps = (steps * (math.pi / turn)):sin() * (turn / math.pi) end
+    squares = steps * steps + squares
+  end
+  local kernel = sd > 0 and (squares / (-2 * sd ^ 2)):exp() or -squares:sqrt()
+  return function(is_trial)
+    local weights = is_trial:choose(1 / is_trial:sum(), -1 / (~is_trial):sum())
+    return (kernel:dot(weights) * weights):sum()
+  end
+end
+
 function brute.gaussians(benchmark_size, trial_size, dimension, seed)
   local random = nf.random(seed or 1)
   return random:normal(benchmark_size, dimension), random:normal(trial_size, dimension) + 0.2

@@ -1,5 +1,4 @@
-#include "bind/common/bind.h"
-#include "twosample/null.h"
+#include "bind/twosample/pool.h"
 
 // Where the arguments are, in each function that takes samples.
 enum { BENCHMARK = 1, TRIAL, SETTINGS, QUERIES };
@@ -43,21 +42,25 @@ static const double *check_periods(lua_State *L, const char *name, size_t dimens
   return periods->numbers;
 }
 
+static size_t check_k(lua_State *L, const char *name, nf_sizes sizes, lua_Integer k) {
+  if (k < 1 || (size_t)k > sizes.benchmark || (size_t)k >= sizes.trial)
+    nf_lua_fail(L,
+                "%s: k = %lld must be at least 1, at most the %zu benchmark points and below the "
+                "%zu trial points",
+                name, k, sizes.benchmark, sizes.trial);
+  return (size_t)k;
+}
+
 static nf_samples check_samples(lua_State *L, const char *name) {
   const size_t dimension = nf_lua_check_any_array(L, BENCHMARK)->columns;
   const nf_array *benchmark = check_points(L, BENCHMARK, name, dimension);
   const nf_array *trial = check_points(L, TRIAL, name, dimension);
-  const lua_Integer k = nf_lua_field_integer(L, SETTINGS, "k");
-  if (k < 1 || (size_t)k > benchmark->rows || (size_t)k >= trial->rows)
-    nf_lua_fail(L,
-                "%s: k = %lld must be at least 1, at most the %zu benchmark points and below the "
-                "%zu trial points",
-                name, k, benchmark->rows, trial->rows);
+  const nf_sizes sizes = {benchmark->rows, trial->rows};
   return (nf_samples){{dimension, NF_EUCLIDEAN, check_periods(L, name, dimension)},
-                      {benchmark->rows, trial->rows},
+                      sizes,
                       benchmark->numbers,
                       trial->numbers,
-                      (size_t)k};
+                      check_k(L, name, sizes, nf_lua_field_integer(L, SETTINGS, "k"))};
 }
 
 static double *push_numbers(lua_State *L, size_t count) {
@@ -102,9 +105,9 @@ static int statistic(lua_State *L) {
   return return_statistic(L, value);
 }
 
-static const nf_pool *check_pool(lua_State *L, const char **name) {
-  const nf_pool *pool = nf_lua_check_handle(L, 1, &POOL);
-  lua_getiuservalue(L, 1, 1);
+const nf_pool *nf_lua_check_pool(lua_State *L, int index, const char **name) {
+  const nf_pool *pool = nf_lua_check_handle(L, index, &POOL);
+  lua_getiuservalue(L, index, 1);
   *name = lua_tostring(L, -1);
   lua_pop(L, 1);
   return pool;
@@ -117,31 +120,53 @@ static uint64_t check_permutation(lua_State *L, int index) {
   return (uint64_t)number - 1;
 }
 
+void nf_lua_set_methods(lua_State *L, const luaL_Reg *methods) {
+  lua_getmetatable(L, -1);
+  luaL_setfuncs(L, methods, 0);
+  lua_pop(L, 1);
+}
+
+int nf_lua_push_null(lua_State *L, const char *name, const nf_pool *pool, nf_measure measure) {
+  nf_permutations range = {(uint64_t)luaL_checkinteger(L, 2), check_permutation(L, 3), 0};
+  const lua_Integer last = luaL_checkinteger(L, 4);
+  luaL_argcheck(L, last >= (lua_Integer)range.first, 4, "the range ends before it starts");
+  range.count = (size_t)last - range.first;
+  double *values = measure.width == 1
+                       ? push_numbers(L, range.count)
+                       : nf_lua_new_matrix(L, NF_NUMBER, range.count, measure.width)->numbers;
+  nf_lua_call call;
+  nf_lua_end(&call, nf_null_compute(nf_lua_begin(L, &call, name), pool, measure, range, values));
+  return 1;
+}
+
+// The KL statistic at the k in an optional argument.
+static const nf_kl *check_kl(lua_State *L, const nf_pool *pool, int index) {
+  const size_t k = (size_t)luaL_optinteger(L, index, (lua_Integer)pool->kl[0].k);
+  const nf_kl *kl = pool->kl;
+  while (kl->k != k && kl + 1 < pool->kl + pool->kl_count)
+    kl++;
+  luaL_argcheck(L, kl->k == k, index, "the pool was not made for this k");
+  return kl;
+}
+
 static int pool_observed(lua_State *L) {
   const char *name = NULL;
-  const nf_pool *pool = check_pool(L, &name);
-  double *ratios = push_numbers(L, pool->sizes.trial), value = 0;
+  const nf_kl *kl = check_kl(L, nf_lua_check_pool(L, 1, &name), 2);
+  double *ratios = push_numbers(L, kl->pool->sizes.trial), value = 0;
   nf_lua_call call;
-  nf_lua_end(&call, nf_pool_observe(nf_lua_begin(L, &call, name), pool, ratios, &value));
+  nf_lua_end(&call, nf_kl_observe(nf_lua_begin(L, &call, name), kl, ratios, &value));
   return return_statistic(L, value);
 }
 
 static int pool_null(lua_State *L) {
   const char *name = NULL;
-  const nf_pool *pool = check_pool(L, &name);
-  nf_permutations range = {(uint64_t)luaL_checkinteger(L, 2), check_permutation(L, 3), 0};
-  const lua_Integer last = luaL_checkinteger(L, 4);
-  luaL_argcheck(L, last >= (lua_Integer)range.first, 4, "the range ends before it starts");
-  range.count = (size_t)last - range.first;
-  double *statistics = push_numbers(L, range.count);
-  nf_lua_call call;
-  nf_lua_end(&call, nf_null_compute(nf_lua_begin(L, &call, name), pool, range, statistics));
-  return 1;
+  const nf_pool *pool = nf_lua_check_pool(L, 1, &name);
+  return nf_lua_push_null(L, name, pool, nf_kl_measure(check_kl(L, pool, 5)));
 }
 
 static int pool_labels(lua_State *L) {
   const char *name = NULL;
-  const nf_pool *pool = check_pool(L, &name);
+  const nf_pool *pool = nf_lua_check_pool(L, 1, &name);
   const uint64_t seed = (uint64_t)luaL_checkinteger(L, 2), permutation = check_permutation(L, 3);
   uint8_t *is_trial = nf_lua_new_vector(L, NF_BOOLEAN, pool->count)->booleans;
   nf_lua_call call;
@@ -159,8 +184,8 @@ static const char *const METHODS[] = {"cheapest", "walk", "search", NULL};
 
 static int pool_plan(lua_State *L) {
   const nf_pool *pool = nf_lua_check_handle(L, 1, &POOL);
-  lua_pushstring(L, METHODS[pool->plan.method]);
-  lua_pushinteger(L, (lua_Integer)pool->plan.length);
+  lua_pushstring(L, METHODS[pool->kl[0].plan.method]);
+  lua_pushinteger(L, (lua_Integer)pool->kl[0].plan.length);
   return 2;
 }
 
@@ -177,22 +202,36 @@ static size_t size_setting(lua_State *L, const char *key, size_t otherwise) {
   return value > 0 ? (size_t)value : 0;
 }
 
+static nf_pool_request check_request(lua_State *L, const char *name, const nf_samples *samples) {
+  nf_pool_request request = {{size_setting(L, "permutations", 1000), NF_METHOD_CHEAPEST,
+                              size_setting(L, "longest", SIZE_MAX)},
+                             {samples->k},
+                             1,
+                             size_setting(L, "shortest", 0)};
+  if (has_setting(L, "method"))
+    request.plan.method = (nf_method)nf_lua_field_choice(L, SETTINGS, "method", METHODS);
+  if (request.shortest >= samples->sizes.benchmark + samples->sizes.trial)
+    nf_lua_fail(L, "%s: k = %zu must be below the number of pooled points", name, request.shortest);
+  const nf_array *others = nf_lua_field_array(L, SETTINGS, "other_ks", NF_INTEGER);
+  if (others && others->rows >= NF_MOST_KS)
+    nf_lua_fail(L, "%s: the KL statistic takes at most %d values of k", name, NF_MOST_KS);
+  for (size_t i = 0; others && i < others->rows; i++)
+    request.ks[request.k_count++] = check_k(L, name, samples->sizes, others->integers[i]);
+  return request;
+}
+
 static int new_pool(lua_State *L) {
   const char *name = push_name(L);
   const nf_samples samples = check_samples(L, name);
-  nf_plan_request request = {size_setting(L, "permutations", 1000), NF_METHOD_CHEAPEST,
-                             size_setting(L, "longest", SIZE_MAX)};
-  if (has_setting(L, "method"))
-    request.method = (nf_method)nf_lua_field_choice(L, SETTINGS, "method", METHODS);
+  const nf_pool_request request = check_request(L, name, &samples);
   nf_pool *pool = nf_lua_new_handle(L, &POOL);
   lua_pushstring(L, name);
   lua_setiuservalue(L, -2, 1);
-  static const luaL_Reg methods[] = {{"observed", pool_observed}, {"null", pool_null},
-                                     {"labels", pool_labels},     {"tolerance", pool_tolerance},
-                                     {"plan", pool_plan},         {NULL, NULL}};
-  lua_getmetatable(L, -1);
-  luaL_setfuncs(L, methods, 0);
-  lua_pop(L, 1);
+  static const luaL_Reg methods[] = {
+      {"observed", pool_observed},   {"null", pool_null},       {"labels", pool_labels},
+      {"tolerance", pool_tolerance}, {"plan", pool_plan},       {"henze", nf_lua_new_henze},
+      {"mmd", nf_lua_new_mmd},       {"scan", nf_lua_new_scan}, {NULL, NULL}};
+  nf_lua_set_methods(L, methods);
   nf_lua_call call;
   const nf_status status = nf_pool_build(nf_lua_begin(L, &call, name), &samples, &request, pool);
   if (status != NF_OK)

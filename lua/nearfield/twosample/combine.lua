@@ -1,0 +1,65 @@
+--- One score from several statistics. Each is turned into a normal deviate by a map that is fixed on a pilot set of
+--- permutations, so the score is again a statistic of the labels, and its permutation test is exact.
+local nf = require "nearfield"
+
+local combine = {}
+
+local SIGNS = { both = { 1, -1 }, upper = { 1 }, lower = { -1 } }
+local SHARPNESS = 1
+
+---@class nearfield.twosample.Shape
+---@field mean number
+---@field sd number infinite for a constant statistic, which then never counts
+---@field skewness number
+
+--- The moments of a statistic under permutation.
+---@param pilot nearfield.Array
+---@param tolerance number differences this small are rounding errors
+---@return nearfield.twosample.Shape
+function combine.fit(pilot, tolerance)
+  local mean = pilot:mean()
+  local reach = (pilot - mean):abs():max()
+  if pilot:max() - pilot:min() <= tolerance then return { mean = mean, sd = math.huge, skewness = 0 } end
+  local sd = ((pilot - mean) / reach):std() * reach
+  local standard = (pilot - mean) / sd
+  return { mean = mean, sd = sd, skewness = (standard * standard * standard):mean() }
+end
+
+--- How far into one tail each value lies, in normal deviates: Wilson and Hilferty's map for a gamma law with the
+--- same three moments. The shorter tail is taken as normal.
+---@param values nearfield.Array
+---@param shape nearfield.twosample.Shape
+---@param sign integer 1 for the upper tail, -1 for the lower
+---@return nearfield.Array
+function combine.deviates(values, shape, sign)
+  local standard, skewness = ((values - shape.mean) / (sign * shape.sd)):clamp(-1e6, 1e6), sign * shape.skewness
+  if skewness < 1e-3 then return standard end
+  local root = (standard * (skewness / 2) + 1):maximum(0) ^ (1 / 3)
+  return (root - 1) * (6 / skewness) + skewness / 6
+end
+
+--- The combined score of each permutation, and each member's share in that of the first.
+---@param members nearfield.twosample.Member[]
+---@param shapes nearfield.twosample.Shape[]
+---@param values nearfield.Array[] for each member
+---@return nearfield.Array scores, number[] shares
+function combine.scores(members, shapes, values)
+  local terms, owners, total = {}, {}, 0
+  for i, member in ipairs(members) do
+    local signs = SIGNS[member.tail]
+    for _, sign in ipairs(signs) do
+      local z = combine.deviates(values[i], shapes[i], sign):maximum(0)
+      table.insert(terms, z * z * (SHARPNESS / 2) + math.log(member.weight / #signs))
+      table.insert(owners, i)
+    end
+    total = total + member.weight
+  end
+  local logs = nf.beside(terms)
+  local greatest = logs:max("rows")
+  local evidence = (logs - greatest:as_column()):exp()
+  local sums = evidence:sum("rows")
+  local scores = ((sums:log() + greatest - math.log(total)) * (2 / SHARPNESS)):maximum(0):sqrt()
+  return scores, (evidence:row(1) / sums[1]):reduce(nf.array(owners), "sum", #members):totable()
+end
+
+return combine

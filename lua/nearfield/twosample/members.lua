@@ -1,0 +1,113 @@
+--- Reads the option `statistic` into the list of single statistics that it stands for.
+local errors = require "nearfield.errors"
+local options = require "nearfield.options"
+
+local members = {}
+
+members.NAMES = { "kl", "henze", "scan", "energy", "mmd", "combined" }
+
+---@class nearfield.twosample.Member
+---@field kind "kl"|"henze"|"scan"|"energy"|"mmd"|"function"
+---@field name string
+---@field tail "both"|"upper"|"lower"
+---@field weight number in a combination
+---@field k? integer
+---@field width? number
+---@field evaluate? fun(b: any, t: any): number
+
+local WIDTHS = { 0.15, 0.4, 1 }
+local WIDER_K = 4
+
+local WEIGHT = { "weight", "number", above = 0, default = 1, help = "its weight in the combination" }
+local K = { "k", "integer", min = 1, help = "how many neighbours (default: the test's k)" }
+local SCHEMAS = {}
+for kind, own in pairs {
+  kl = { K }, henze = { K }, scan = {}, energy = {}, combined = {},
+  mmd = { { "width", "number", min = 0.001, max = 10, help = "the kernel's sd over the median distance" } },
+  ["function"] = { { "tail", "string", default = "both", choices = { "both", "upper", "lower" },
+    help = "which values of the statistic count as extreme" } },
+} do
+  SCHEMAS[kind] = options.schema("nf.twosample statistic " .. kind, own, { WEIGHT })
+end
+
+--- What "combined" stands for.
+---@param k integer
+---@param most_k integer the largest that the samples allow
+---@return table[] entries
+local function standard_set(k, most_k)
+  local wider = math.min(WIDER_K * k, most_k)
+  return { { "kl" }, { "kl", k = wider }, { "henze", k = wider }, { "scan" }, { "energy" }, { "mmd" } }
+end
+
+---@class nearfield.twosample.MemberList
+---@field [integer] nearfield.twosample.Member
+---@field who string
+---@field k integer
+---@field most_k integer
+local List = {}
+List.__index = List
+
+--- Adds a member, in place of an earlier one of the same name.
+---@param member table
+function List:put(member)
+  local at = #self + 1
+  for i, other in ipairs(self) do
+    if other.name == member.name then at = i end
+  end
+  self[at] = member
+end
+
+--- Adds a name, a function, or a table of either with its options.
+---@param entry any
+---@param name? string the key that it stands under
+---@param scale number multiplies its weight
+function List:add(entry, name, scale)
+  local given = {}
+  for key, value in pairs(type(entry) == "table" and entry or { entry }) do given[key] = value end
+  local what = options.argument(self.who, given[1], { "a statistic", "string|function", choices = members.NAMES })
+  given[1] = nil
+  local kind = type(what) == "function" and "function" or what
+  local member = SCHEMAS[kind]:check(given, ('%s: in the statistic "%s"'):format(self.who, name or kind))
+  member.kind, member.weight = kind, member.weight * scale
+  if kind == "combined" then
+    for _, part in ipairs(standard_set(self.k, self.most_k)) do self:add(part, nil, member.weight) end
+    return
+  elseif kind == "mmd" and not member.width then
+    for _, width in ipairs(WIDTHS) do self:add({ kind, width = width }, nil, member.weight) end
+    return
+  elseif kind == "function" then
+    member.evaluate, name = what, name or "function " .. #self + 1
+  elseif kind == "kl" or kind == "henze" then
+    member.k = member.k or self.k
+  end
+  member.tail = member.tail or kind == "kl" and "both" or "upper"
+  member.name = name or kind .. (member.k and ", k = " .. member.k or "")
+    .. (member.width and (", width = %.14g"):format(member.width) or "")
+  self:put(member)
+end
+
+--- The single statistics that an option stands for: those listed in order, then those under names by name.
+---@param who string
+---@param statistic string|function|table
+---@param k integer
+---@param most_k integer the largest k that the samples allow
+---@return nearfield.twosample.Member[]
+function members.list(who, statistic, k, most_k)
+  local list = setmetatable({ who = who, k = k, most_k = most_k }, List)
+  local entries, names = type(statistic) == "table" and statistic or { statistic }, {}
+  for key, value in pairs(entries) do
+    if type(key) == "string" then table.insert(names, key) end
+    -- A value that cannot be a statistic is an option of the one before it, as in { "mmd", width = 1 }.
+    if type(key) == "string" and (type(value) == "number" or key == "tail") then
+      entries, names = { statistic }, {}
+      break
+    end
+  end
+  table.sort(names)
+  for _, entry in ipairs(entries) do list:add(entry, nil, 1) end
+  for _, name in ipairs(names) do list:add(entries[name], name, 1) end
+  if #list == 0 then errors.raise(who, 'option "statistic" is an empty list') end
+  return list
+end
+
+return members
