@@ -1,4 +1,4 @@
---- What the distinct rows of a pooled sample reveal about its rounding. Nothing here sees a label.
+--- What the distinct rows of a pooled sample reveal about its rounding.
 local nf = require "nearfield"
 
 local lattice = {}
@@ -12,6 +12,8 @@ local FAR = 3
 local FINE_LEVELS, CROWDED = 32, 6
 -- The most that one spike can add to the estimate of copies.
 local CLIP = 12
+-- Between two levels with this many cells each, none can be missing.
+local FULL_LEVEL = 4
 
 ---@class nearfield.Axis
 ---@field levels integer how many different values the column takes
@@ -76,10 +78,12 @@ function lattice.axis(values, rows)
   local level, gaps = find_levels(values)
   local levels = #gaps + 1
   local steps = running_least(gaps, 1):maximum(running_least(gaps, -1))
-  local places = prepend(0.0, (gaps / steps):round():minimum(FAR)):cumsum()
+  local cells = level:reduce(level, "count")
+  local below, above = consecutive(cells:ge(FULL_LEVEL))
+  local places = prepend(0.0, (below & above):choose(1, (gaps / steps):round():minimum(FAR))):cumsum()
   local step = prepend(steps[1], steps):minimum(nf.stack { steps, steps:slice(#steps, #steps) })
   return { levels = levels, step = step:take(level), place = places:take(level),
-    is_discrete = rows >= 6 * levels or #values >= 1.5 * levels or has_even_gaps(gaps) }
+    is_discrete = rows >= 6 * levels and levels < FINE_LEVELS or cells:gt(1):mean() >= 0.2 or has_even_gaps(gaps) }
 end
 
 ---@param axes nearfield.Axis[]
@@ -118,44 +122,52 @@ local function free_axes(axes)
 end
 
 --- Compares each cell's count with its neighbours' along one axis. Independent events scatter as Poisson counts
---- do; copies, which all fall in one cell, add to the scatter.
+--- do; copies, which all fall in one cell, add to the scatter. So do spikes and heaps, but in both samples alike.
 ---@param axes nearfield.Axis[]
 ---@param j integer
 ---@param sizes nearfield.Array the rows in each cell
----@return number copies, number error
-local function excess_scatter(axes, j, sizes)
+---@param in_trial nearfield.Array
+---@return number excess, number error
+---@return number common the excess that the samples' agreement predicts
+local function excess_scatter(axes, j, sizes, in_trial)
   local axis = axes[j]
   local stencil = axis.levels > 2 and { -1, 2, -1 } or { -1, 1 }
-  local starts, weighted, squared, counts, norm = {}, {}, {}, {}, 0
+  local starts, terms, norm = {}, {}, 0
   for i, weight in ipairs(stencil) do
-    starts[i], counts[i] = places_of(axes, j, 1 - i), sizes
-    weighted[i], squared[i] = weight * sizes, weight ^ 2 * sizes
+    starts[i] = places_of(axes, j, 1 - i)
+    terms[i] = nf.beside { sizes, weight * sizes, weight ^ 2 * sizes, weight * in_trial }
     norm = norm + weight ^ 2 / #stencil
   end
   local all_starts = nf.stack(starts)
   local window = all_starts:groups()
-  local function total(parts) return nf.stack(parts):reduce(window, "sum") end
-  local start, count = all_starts:column(j):reduce(window, "min"), total(counts)
+  local start, totals = all_starts:column(j):reduce(window, "min"), nf.stack(terms):reduce(window, "sum")
   local is_used = start:ge(0) & start:le(axis.place:max() - #stencil + 1)
-  if axis.levels < FINE_LEVELS then is_used = is_used & count:le(CROWDED) end
-  if not is_used:any() then return 0, math.huge end
-  local excess = ((total(weighted) ^ 2 - total(squared)) / (norm * count))[is_used]:minimum(CLIP)
+  if axis.levels < FINE_LEVELS then is_used = is_used & totals:column(1):le(CROWDED) end
+  if not is_used:any() then return 0, math.huge, 0 end
+  totals = totals[is_used]
+  local count, bend, trial_bend = totals:column(1), totals:column(2), totals:column(4)
+  local excess = bend ^ 2 - totals:column(3)
+  local divisor, share = (norm * count):maximum(excess / CLIP), in_trial:sum() / sizes:sum()
   -- Windows overlap, which doubles the variance of their sum.
-  return excess:mean(), math.sqrt(4 * (1 - 1 / count[is_used]):sum() + 1) / #excess
+  return (excess / divisor):mean(), math.sqrt(4 * (1 - 1 / count):sum() + 1) / #count,
+    (trial_bend * (bend - trial_bend) / divisor):mean() / (share * (1 - share))
 end
 
 --- How many copies a row has on average, beyond the coincidences that rounding explains; 0 if none show.
 ---@param axes nearfield.Axis[]
 ---@param sizes nearfield.Array the rows in each cell
+---@param in_trial nearfield.Array those of them in the trial sample
 ---@return number
-function lattice.copies_per_row(axes, sizes)
+function lattice.copies_per_row(axes, sizes, in_trial)
   local free = free_axes(axes)
-  local used, copies, variance = math.min(#free, 3), 0, 0
+  local used, excess, variance, common = math.min(#free, 3), 0, 0, 0
   for j = 1, used do
-    local estimate, error = excess_scatter(free, j, sizes)
-    copies, variance = copies + estimate / used, variance + error ^ 2 / used
+    local scatter, error, shared = excess_scatter(free, j, sizes, in_trial)
+    excess, variance, common = excess + scatter / used, variance + error ^ 2 / used, common + shared / used
   end
-  return copies > 1.5 * math.sqrt(variance) and copies or 0
+  -- Copies within a sample give no agreement, and events that are in both give at least twice the excess.
+  local is_structure = math.abs(common - excess) < 0.4 * excess
+  return excess > 1.5 * math.sqrt(variance) and not is_structure and excess or 0
 end
 
 return lattice

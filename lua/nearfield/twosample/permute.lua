@@ -17,17 +17,6 @@ local SCHEMA = options.schema("nf.permute", points.OPTIONS, {
     help = "identical rows: keep them as given, merge them as copies, or treat them as nf.twosample does" },
 })
 
---- Turns a matrix back into the kind of value that the user gave: a frame, a vector or a matrix.
----@param value any
----@param names string[]?
----@return fun(matrix: nearfield.Array): any
-local function restorer(value, names)
-  local class = options.class_of(value)
-  if names then return function(matrix) return nf.frame(matrix, { names = names }) end end
-  local is_flat = class == "array" and not select(2, value:shape()) or not class and type(value[1]) == "number"
-  return function(matrix) return is_flat and matrix:column(1) or matrix end
-end
-
 --- Tests `statistic(b, t)` against its values when the pooled rows are dealt out again at the same sizes.
 ---@param benchmark nearfield.Points
 ---@param trial nearfield.Points
@@ -39,11 +28,11 @@ function permute.permute(benchmark, trial, statistic, given)
   options.argument(who, statistic, { "the statistic", "function" })
   local pair = samples.read(who, benchmark, trial, settings)
   if settings.ties ~= "keep" then pair:clean() end
-  local size, restore = #pair.benchmark.points, restorer(benchmark, pair.names)
-  local pooled = nf.stack { pair.benchmark.points, pair.trial.points }
+  local size, split = #pair.benchmark.points, pair:about().split
+  local pooled = pair:pooled()
 
   local function evaluate(is_trial, permutation)
-    local value = statistic(restore(pooled[~is_trial]), restore(pooled[is_trial]))
+    local value = statistic(split(is_trial))
     if type(value) == "number" and value - value == 0 then return value end
     return errors.raise(who, "the statistic must return a finite number, but gave %s for %s",
       errors.describe(value), permutation and "permutation " .. permutation or "the samples as given")

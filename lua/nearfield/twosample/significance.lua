@@ -4,6 +4,7 @@ local nf = require "nearfield"
 local options = require "nearfield.options"
 local points = require "nearfield.data.points"
 local summary = require "nearfield.summary"
+local tally = require "nearfield.twosample.tally"
 
 local significance = {}
 
@@ -20,7 +21,7 @@ local SCHEMA = options.schema("nf.significance", {
 })
 
 --- The fields that state a result's significance, in plain numbers.
-significance.FIELDS = { "ts", "p", "z", "standardized", "at_floor", "extrapolated_p", "permutations" }
+significance.FIELDS = { "ts", "p", "z", "standardized", "at_floor", "extrapolated_p", "permutations", "stopped" }
 
 ---@class nearfield.Significance
 ---@field ts number the observed statistic
@@ -29,8 +30,9 @@ significance.FIELDS = { "ts", "p", "z", "standardized", "at_floor", "extrapolate
 ---@field at_floor boolean no permutation was as extreme, so p is only a bound
 ---@field standardized number (ts − mean) / sd of the null
 ---@field extrapolated_p number what p would be if the null were normal, which tends to overstate
----@field permutations integer
----@field null nearfield.Array
+---@field permutations integer how many were counted
+---@field stopped boolean the count ended early
+---@field null nearfield.Array the statistic for each permutation, or for the first 100,000
 ---@field notes string[]
 local Significance = { __name = "nearfield.significance" }
 
@@ -50,7 +52,7 @@ function significance.facts(result)
   return {
     { "TS", result.ts },
     { "null", ("mean %.3g, sd %.3g, from %s"):format(null:mean(), #null > 1 and null:std() or 0,
-      summary.count(#null, "permutation")) },
+      summary.count(result.permutations, "permutation")) },
     { "standardized", ("%.2f"):format(result.standardized) },
     { "significance", significance.describe(result) },
   }
@@ -60,29 +62,47 @@ function Significance:__tostring()
   return summary.text("Permutation test", significance.facts(self), self.notes)
 end
 
+--- Z = Φ⁻¹(1 − p/2).
+---@param p number
+---@return number
+function significance.z_of(p)
+  return math.abs(nf.normal.quantile(p / 2))
+end
+
+--- The result of a finished count.
+---@param counts nearfield.Tally
+---@return nearfield.Significance
+function significance.of(counts)
+  local ts, tail, null, beyond = counts.ts, counts.tail, counts:null(), counts:beyond()
+  local mean, sd, sides = null:mean(), #null > 1 and null:std() or 0, tail == "both" and 2 or 1
+  local stopped = counts:is_done()
+  local p = math.min(1.0, sides * (stopped and beyond / counts.count or (beyond + 1) / (counts.count + 1)))
+  local standardized = math.abs(ts - mean) > counts.tolerance and (ts - mean) / sd or 0.0
+  local toward = tail == "upper" and standardized or tail == "lower" and -standardized
+    or math.abs(standardized)
+  local result = { ts = ts, p = p, z = significance.z_of(p), at_floor = beyond == 0, standardized = standardized,
+    extrapolated_p = sides * nf.normal.cdf(-toward), permutations = counts.count, stopped = stopped, null = null,
+    notes = {} }
+  if result.at_floor then
+    result.notes[1] = ("p is at its floor: none of the %d permutations was as extreme, and more would lower it")
+      :format(counts.count)
+  elseif stopped then
+    result.notes[1] = ("stopped early, once %d permutations were as extreme"):format(beyond)
+  end
+  return setmetatable(result, Significance)
+end
+
+--- The result for a null that is already at hand.
 ---@param ts number
 ---@param null nearfield.Array
 ---@param tail string
 ---@param tolerance? number by default, the rounding error of double precision
 ---@return nearfield.Significance
 function significance.count(ts, null, tail, tolerance)
-  local mean, sd = null:mean(), #null > 1 and null:std() or 0
-  tolerance = tolerance or 1e-13 * math.abs(ts) + 1e-9 * (null - ts):abs():median()
-  local above, below = null:ge(ts - tolerance):sum(), null:le(ts + tolerance):sum()
-  local beyond = tail == "upper" and above or tail == "lower" and below or math.min(above, below)
-  local sides = tail == "both" and 2 or 1
-  local p = math.min(1.0, sides * (beyond + 1) / (#null + 1))
-  local standardized = math.abs(ts - mean) > tolerance and (ts - mean) / sd or 0.0
-  local toward = tail == "upper" and standardized or tail == "lower" and -standardized
-    or math.abs(standardized)
-  local result = { ts = ts, p = p, z = math.abs(nf.normal.quantile(p / 2)), at_floor = beyond == 0,
-    standardized = standardized, extrapolated_p = sides * nf.normal.cdf(-toward), permutations = #null,
-    null = null, notes = {} }
-  if result.at_floor then
-    result.notes[1] = ("p is at its floor: none of the %d permutations was as extreme, and more would lower it")
-      :format(#null)
-  end
-  return setmetatable(result, Significance)
+  local counts = tally.new { ts = ts, tail = tail,
+    tolerance = tolerance or 1e-13 * math.abs(ts) + 1e-9 * (null - ts):abs():median() }
+  counts:add(null)
+  return significance.of(counts)
 end
 
 --- p and Z for an observed statistic, counted among its values under permutation.

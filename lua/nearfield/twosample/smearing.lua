@@ -3,7 +3,6 @@ local errors = require "nearfield.errors"
 local nf = require "nearfield"
 local noise = require("nearfield.twosample.noise").noise
 local options = require "nearfield.options"
-local points = require "nearfield.data.points"
 local progress = require("nearfield.progress").progress
 local samples = require "nearfield.twosample.samples"
 local scaling = require "nearfield.twosample.scaling"
@@ -30,7 +29,6 @@ local EACH = options.schema("nf.twosample noise", {
 
 ---@class nearfield.Smearing
 ---@field models table<string, nearfield.Noise> by side
----@field inputs table<string, any> the samples as the user gave them
 ---@field terms table<string, nearfield.BoundTerm[]>
 ---@field pair nearfield.Samples
 ---@field random nearfield.Random
@@ -40,32 +38,35 @@ Smearing.__index = Smearing
 --- Reads the option `noise`.
 ---@param who string
 ---@param given any
----@param inputs table<string, any> the samples, by side
 ---@return nearfield.Smearing
-function smearing.new(who, given, inputs)
+function smearing.new(who, given)
   local is_one = type(given) == "function" or options.class_of(given)
   local models = is_one and { benchmark = given, trial = given } or EACH:check(given, who .. ': in "noise"')
   if not next(models) then errors.raise(who, 'option "noise" must hold a model for benchmark, trial or both') end
   for side, model in pairs(models) do
     if type(model) == "function" then models[side] = noise.custom(model) end
   end
-  return setmetatable({ models = models, inputs = inputs, terms = {} }, Smearing)
+  return setmetatable({ models = models, terms = {} }, Smearing)
 end
 
---- A sample without the error columns of either model, which are not to be compared.
----@param side string
----@return any
-function Smearing:features(side)
-  local input = self.inputs[side]
-  if options.class_of(input) ~= "frame" then return input end
+--- The error columns of either model, which are not to be compared.
+---@return string[]
+function Smearing:error_columns()
+  local names = {}
   for _, model in pairs(self.models) do
     for _, term in ipairs(model.terms) do
-      for _, name in ipairs(term.error_columns or {}) do
-        if input:has(name) then input = input:drop { name } end
-      end
+      for _, name in ipairs(term.error_columns or {}) do table.insert(names, name) end
     end
   end
-  return input
+  return names
+end
+
+--- Negative weights move rows between the samples, and with them noise that is not the new sample's.
+---@param pair nearfield.Samples
+local function refuse_if_mixed(pair)
+  if pair.is_mixed then
+    errors.raise(pair.who, "with negative weights, both samples need the same noise model, without error columns")
+  end
 end
 
 --- The errors of a sample's tested points.
@@ -73,15 +74,13 @@ end
 ---@param names string[]
 ---@return nearfield.Array
 function Smearing:read_errors(side, names)
-  local who, sample, frame = self.pair.who, self.pair[side], self.inputs[side]
-  if options.class_of(frame) ~= "frame" then
-    errors.raise(who, "noise from error columns needs %s as a frame", sample.label)
-  end
-  local columns = {}
+  local pair, sample, columns = self.pair, self.pair[side], {}
+  refuse_if_mixed(pair)
   for j, name in ipairs(names) do
-    local sd = points.from(sample.rows and frame:take(sample.rows) or frame, who, { columns = { name } },
-      sample.label)
-    if sd:min() < 0 then errors.raise(who, 'the error column "%s" of %s has a negative value', name, sample.label) end
+    local sd = pair:column_beside(sample, name)
+    if sd:min() < 0 then
+      errors.raise(pair.who, 'the error column "%s" of %s has a negative value', name, sample.label)
+    end
     columns[j] = sample.chosen and sd:take(sample.chosen) or sd
   end
   return nf.beside(columns)
@@ -143,35 +142,41 @@ function Smearing:with_noise_of(side, other)
   for _, term in ipairs(terms) do
     -- Errors usually depend on the place, so a point borrows those of the nearest point of the other sample.
     if term.errors and not nearest then
-      nearest = nf.knn(self.pair[other].scaled, { k = 1, queries = self.pair[side].scaled }):column(1)
+      nearest = nf.knn(self.pair[other].scaled,
+        { k = 1, queries = self.pair[side].scaled, period = self.pair.scaled_periods }):column(1)
     end
   end
   return self:add(self.pair[side].points, terms, nearest)
 end
 
+--- Whether one sample is blurred by noise that the other lacks.
+---@return boolean
+function Smearing:differs()
+  local b, t = self.terms.benchmark, self.terms.trial
+  return #unmatched(b, t) + #unmatched(t, b) > 0
+end
+
 --- Smears each sample with the other's noise, so that one law before noise gives one law after it.
----@return boolean changed false if their noise is alike already
 function Smearing:equalize()
-  local b, t = self.pair.benchmark, self.pair.trial
-  local new_b, new_t = self:with_noise_of("benchmark", "trial"), self:with_noise_of("trial", "benchmark")
-  if new_b == b.points and new_t == t.points then return false end
-  b.points, t.points = new_b, new_t
-  self.pair:rescale()
-  return true
+  local pair = self.pair
+  refuse_if_mixed(pair)
+  pair.benchmark.points, pair.trial.points = self:with_noise_of("benchmark", "trial"),
+    self:with_noise_of("trial", "benchmark")
+  pair:rescale()
 end
 
 --- The changes in the statistic when noise is added, centred: their mean only mirrors the observed fluctuation.
----@param statistic nearfield.Statistic
+---@param measurement any from `statistics.prepare`
 ---@return nearfield.Array
-function Smearing:changes(statistic)
+function Smearing:changes(measurement)
   local pair, settings = self.pair, self.pair.settings
   local values = nf.zeros(settings.noise_draws)
   local bar <close> = progress("noise", #values)
   for i = 1, #values do
     local b = self:add(pair.benchmark.points, self.terms.benchmark)
     local t = self:add(pair.trial.points, self.terms.trial)
-    local scale = scaling.fit(settings.scale, b, t, pair.varying)
-    values[i] = statistic.observe(pair.who, scale(b), scale(t), settings)
+    local scale, periods = scaling.fit(settings.scale, nf.stack { b, t }, pair.varying, pair.periods)
+    values[i] = measurement:observe(scale(b), scale(t), pair:about(periods, b, t))
     bar:step()
   end
   return values - values:mean()

@@ -21,13 +21,20 @@ local RATIO = options.schema("nf.density_ratio", samples.OPTIONS, {
 ---@param given table?
 ---@return nearfield.Samples
 local function prepare(schema, benchmark, trial, given)
-  return samples.read(schema.who, benchmark, trial, schema:check(given)):clean():rescale()
+  return samples.read(schema.who, benchmark, trial, schema:check(given)):prepare()
 end
 
 ---@param pair nearfield.Samples
+---@return nearfield.native.twosample.Settings
+local function search_of(pair)
+  return { name = pair.who, k = pair.settings.k, period = pair.scaled_periods }
+end
+
+--- TS of prepared samples, and log(r_B / r_T) at each trial point.
+---@param pair nearfield.Samples
 ---@return number ts, nearfield.Array log_ratios
-local function observe(pair)
-  return statistics.kl.observe(pair.who, pair.benchmark.scaled, pair.trial.scaled, pair.settings)
+function steps.observe(pair)
+  return native.statistic(pair.benchmark.scaled, pair.trial.scaled, search_of(pair))
 end
 
 --- The statistic alone: an estimate of KL(trial ‖ benchmark).
@@ -36,7 +43,7 @@ end
 ---@param given? table
 ---@return number
 function steps.ts(benchmark, trial, given)
-  return (observe(prepare(TS, benchmark, trial, given)))
+  return (steps.observe(prepare(TS, benchmark, trial, given)))
 end
 
 --- The statistic for each permutation of the pooled rows.
@@ -46,7 +53,10 @@ end
 ---@return nearfield.Array
 function steps.null(benchmark, trial, given)
   local pair = prepare(NULL, benchmark, trial, given)
-  return statistics.kl.permute(pair.who, pair.benchmark.scaled, pair.trial.scaled, pair.settings).null
+  pair.settings.statistic = "kl"
+  local measurement <close> = statistics.prepare(pair.who, pair.benchmark.scaled, pair.trial.scaled, pair.settings,
+    { period = pair.scaled_periods })
+  return measurement:null(1, pair.settings.permutations)
 end
 
 --- log(r_B / r_T) at each trial row, standardized over the trial sample.
@@ -56,7 +66,7 @@ end
 ---@return nearfield.Array
 function steps.scores(benchmark, trial, given)
   local pair = prepare(SCORES, benchmark, trial, given)
-  return pair:for_each_row(statistics.standardize(select(2, observe(pair))))
+  return pair:for_each_row(statistics.standardize(select(2, steps.observe(pair))))
 end
 
 --- The trial sample's density over the benchmark's, at each trial row or at each query.
@@ -70,8 +80,8 @@ function steps.density_ratio(benchmark, trial, given)
   local columns = { names = pair.names, dimension = pair.width }
   local queries = settings.queries
     and pair.scale((points.like(settings.queries, columns, pair.who, { columns = settings.columns })))
-  local to_benchmark, to_trial = native.distances(b, t, { name = pair.who, k = settings.k }, queries)
-  local ratio = (to_benchmark / to_trial) ^ #pair.varying * (#b / (queries and #t or #t - 1))
+  local to_benchmark, to_trial = native.distances(b, t, search_of(pair), queries)
+  local ratio = (to_benchmark / to_trial) ^ select(2, t:shape()) * (#b / (queries and #t or #t - 1))
   return queries and ratio or pair:for_each_row(ratio)
 end
 

@@ -1,5 +1,5 @@
 --- The two-sample test: prepares the samples, measures a statistic against its null, and allows for noise.
-local nf = require "nearfield"
+local counting = require "nearfield.twosample.counting"
 local options = require "nearfield.options"
 local samples = require "nearfield.twosample.samples"
 local significance = require "nearfield.twosample.significance"
@@ -9,12 +9,17 @@ local summary = require "nearfield.summary"
 
 local test = {}
 
-test.SCHEMA = options.schema("nf.twosample", samples.OPTIONS, { significance.PERMUTATIONS, statistics.OPTION },
+test.SCHEMA = options.schema("nf.twosample", samples.OPTIONS, { statistics.OPTION }, counting.OPTIONS,
   smearing.OPTIONS)
+
+-- A TS this many sd below the null deserves a word.
+local TOO_ALIKE = -4
 
 ---@class nearfield.TwoSample: nearfield.Significance
 ---@field scores nearfield.Array one for each trial row; high where the trial sample is the denser
 ---@field statistic string
+---@field parts? table[] the statistics of a combination, strongest first
+---@field seen_by? string the name of the first of them
 ---@field k integer
 ---@field columns (string|integer)[] those compared
 ---@field sizes { benchmark: integer, trial: integer } the points tested
@@ -50,20 +55,28 @@ function Test:describe()
     table.insert(facts, 2, { "noise", self.noise })
     table.insert(facts, { "without noise", significance.describe(self.without_noise) })
   end
-  return summary.text(("Two-sample test of %d trial points against %d benchmark points, k = %d")
+  if self.statistic ~= "kl" then table.insert(facts, 2, { "statistic", self.statistic }) end
+  local text = summary.text(("Two-sample test of %d trial points against %d benchmark points, k = %d")
     :format(self.sizes.trial, self.sizes.benchmark, self.k), facts)
+  return self.parts and text .. "\n" .. statistics.describe(self.parts) or text
 end
 
 function Test:__tostring()
   return summary.text(self:describe(), nil, self.notes)
 end
 
+--- Measures the samples as they now are, and counts the permutations.
 ---@param pair nearfield.Samples
----@param statistic nearfield.Statistic
----@return nearfield.Significance, nearfield.Measurement
-local function measure(pair, statistic)
-  local measured = statistic.permute(pair.who, pair.benchmark.scaled, pair.trial.scaled, pair.settings)
-  return significance.count(measured.ts, measured.null, statistic.tail, measured.tolerance), measured
+---@param noise? nearfield.Smearing also count against the null that this widens
+---@return any measurement closed, but with its fields
+---@return nearfield.Significance plain, nearfield.Significance? widened
+local function measure(pair, noise)
+  local settings = pair.settings
+  local measurement <close> = statistics.prepare(pair.who, pair.benchmark.scaled, pair.trial.scaled, settings,
+    pair:about())
+  local counter = counting.new(measurement, settings.stop_after, noise and noise:changes(measurement))
+  counter:run(1, counting.total(settings, measurement.tail))
+  return measurement, counter:results()
 end
 
 --- The result with the largest p, with no other measure of significance above the least among them.
@@ -84,24 +97,55 @@ end
 
 --- Makes the samples' noise alike, and widens the null by what noise does to the statistic.
 ---@param pair nearfield.Samples
----@param statistic nearfield.Statistic
 ---@param noise nearfield.Smearing
----@return table, nearfield.Measurement
-local function measure_with_noise(pair, statistic, noise)
+---@return any measurement, table result
+local function measure_with_noise(pair, noise)
   noise:bind(pair)
-  local plain, measured = measure(pair, statistic)
-  local candidates = { plain }
-  if noise:equalize() then
+  local as_measured = noise:differs() and select(2, measure(pair))
+  if as_measured then
+    noise:equalize()
     table.insert(pair.notes, "smeared each sample with the other's noise, since their noise differs; "
       .. "the result without noise counts that difference too")
-    candidates[2], measured = measure(pair, statistic)
   end
-  local changes = noise:changes(statistic)
-  local widened = measured.null + changes:take((nf.sequence(#measured.null) - 1) % #changes + 1)
-  table.insert(candidates, significance.count(measured.ts, widened, statistic.tail, measured.tolerance))
-  local result = least_significant(candidates)
-  result.noise, result.without_noise = noise:describe(), plain
-  return result, measured
+  local measurement, plain, widened = measure(pair, noise)
+  local result = least_significant { plain, widened, as_measured or nil }
+  result.noise, result.without_noise = noise:describe(), as_measured or plain
+  return measurement, result
+end
+
+--- Tests samples that are prepared.
+---@param pair nearfield.Samples
+---@param noise? nearfield.Smearing
+---@return nearfield.TwoSample
+function test.run(pair, noise)
+  local measurement, result = (noise and measure_with_noise or measure)(pair, noise)
+  ---@cast result table
+  result.samples, result.point_scores = pair, statistics.standardize(measurement.log_ratios)
+  result.scores = pair:for_each_row(result.point_scores)
+  result.statistic, result.parts, result.seen_by = measurement.name, measurement.parts, measurement.seen_by
+  result.k, result.columns = pair.settings.k, pair:columns()
+  result.sizes = { benchmark = #pair.benchmark.points, trial = #pair.trial.points }
+  local notes = {}
+  for _, list in ipairs { pair.notes, measurement.notes, result.notes } do
+    table.move(list, 1, #list, #notes + 1, notes)
+  end
+  if measurement.name == "kl" and result.standardized < TOO_ALIKE then
+    table.insert(notes, "TS is far below its null: the trial sample may be the wider one, or the samples may share "
+      .. "events that were saved with different digits")
+  end
+  result.notes = notes
+  return setmetatable(result, Test)
+end
+
+--- Reads and prepares the samples of a test.
+---@param who string
+---@param benchmark nearfield.Points
+---@param trial nearfield.Points
+---@param settings table checked options
+---@return nearfield.Samples, nearfield.Smearing?
+function test.prepare(who, benchmark, trial, settings)
+  local noise = settings.noise and smearing.new(who, settings.noise)
+  return samples.read(who, benchmark, trial, settings, noise and noise:error_columns()):prepare(), noise
 end
 
 --- Tests whether two samples come from one law.
@@ -111,17 +155,8 @@ end
 ---@return nearfield.TwoSample
 function test.twosample(benchmark, trial, given)
   local who, settings = test.SCHEMA.who, test.SCHEMA:check(given)
-  local noise = settings.noise and smearing.new(who, settings.noise, { benchmark = benchmark, trial = trial })
-  if noise then benchmark, trial = noise:features("benchmark"), noise:features("trial") end
-  local pair = samples.read(who, benchmark, trial, settings):clean():rescale()
-  local result, measured = (noise and measure_with_noise or measure)(pair, statistics[settings.statistic], noise)
-  ---@cast result table
-  result.samples, result.point_scores = pair, statistics.standardize(measured.log_ratios)
-  result.scores = pair:for_each_row(result.point_scores)
-  result.statistic, result.k, result.columns = settings.statistic, settings.k, pair:columns()
-  result.sizes = { benchmark = #pair.benchmark.points, trial = #pair.trial.points }
-  result.notes = table.move(result.notes, 1, #result.notes, #pair.notes + 1, pair.notes)
-  return setmetatable(result, Test)
+  counting.settle(who, settings)
+  return test.run(test.prepare(who, benchmark, trial, settings))
 end
 
 return test
