@@ -9,4 +9,5 @@ return {
   significance = "nearfield.twosample.significance",
   ts = "nearfield.twosample.steps",
   twosample = "nearfield.twosample.test",
+  twosamples = "nearfield.twosample.many",
 }

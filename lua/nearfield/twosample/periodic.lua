@@ -18,15 +18,19 @@ end
 ---@param points nearfield.Array those that fix the mean
 ---@param periods nearfield.Array?
 ---@return fun(points: nearfield.Array): nearfield.Array
+---@return nearfield.Array means 0 for other columns
 function periodic.centering(points, periods)
-  local low = periods and nf.zeros(#periods)
+  local means = nf.zeros((select(2, points:shape())))
   for j, period in ipairs(periods or {}) do
     if period > 0 then
-      local angle = points:column(j) * (2 * math.pi / period)
-      low[j] = period * (math.atan(angle:sin():mean(), angle:cos():mean()) / (2 * math.pi) - 0.5)
+      local first, angle = points:get(1, j), points:column(j) * (2 * math.pi / period)
+      local mean = period * math.atan(angle:sin():mean(), angle:cos():mean()) / (2 * math.pi)
+      -- The turn nearest to the data, so that most values stay as they are.
+      means[j] = mean + ((first - mean) / period + 0.5) // 1 * period
     end
   end
-  return function(x) return periodic.wrap(x, periods, low --[[@as nearfield.Array]]) end
+  local low = means - (periods or 0) / 2
+  return function(x) return periodic.wrap(x, periods, low) end, means
 end
 
 return periodic

@@ -20,8 +20,9 @@ local SCORE_RANGE = { -4, 4 }
 local function null_panel(test)
   local figure = nf.plot.figure { title = significance.describe(test), xlabel = "TS", ylabel = "permutations" }
   local plain = test.without_noise
-  figure:add(nf.plot.histogram(test.null, { label = plain and "null with noise" or "null", color = "sky" }))
-  if plain and plain.ts == test.ts then
+  local is_widened = plain and plain.null ~= test.null
+  figure:add(nf.plot.histogram(test.null, { label = is_widened and "null with noise" or "null", color = "sky" }))
+  if plain and is_widened and plain.ts == test.ts then
     figure:add(nf.plot.histogram(plain.null, { label = "without", color = "black", fill = false }))
   end
   figure:add(nf.plot.vline(test.ts, { label = "observed", color = "red", width = 2 }))
@@ -35,22 +36,21 @@ local function thinned(count)
   return nf.sequence(1, count, (count - 1) // MOST_POINTS + 1)
 end
 
---- The columns in which the regions lie furthest from the benchmark, or are narrowest against it.
+--- The compared columns, those that set the regions apart first.
 ---@param pair nearfield.Samples
 ---@param regions nearfield.Regions
 ---@return integer[]
 local function telling_columns(pair, regions)
-  local columns = table.move(pair.varying, 1, #pair.varying, 1, {})
-  if #columns <= 2 or #regions == 0 then return columns end
-  local pooled, telling = nf.stack { pair.benchmark.given, pair.trial.given }, {}
-  for _, j in ipairs(columns) do
-    local x = pooled:column(j)
-    telling[j] = j * 1e-12
-    for _, region in ipairs(regions) do
-      telling[j] = telling[j] + region.strength * (x:ge(region.low[j]) & x:le(region.high[j])):mean()
+  local columns, telling = table.move(pair.varying, 1, #pair.varying, 1, {}), {}
+  if #columns <= 2 then return columns end
+  for _, j in ipairs(columns) do telling[j] = -j * 1e-9 end
+  for rank, region in ipairs(regions) do
+    for place, column in ipairs(region.columns) do
+      local j = pair:position(column)
+      telling[j] = telling[j] + 1 / (rank ^ 2 * place)
     end
   end
-  table.sort(columns, function(a, b) return telling[a] < telling[b] end)
+  table.sort(columns, function(a, b) return telling[a] > telling[b] end)
   return columns
 end
 
@@ -87,9 +87,39 @@ local function histogram_panel(pair, regions, j)
   local range = range_of(pair, regions, j)
   return nf.plot.figure { xlabel = label_of(pair, j), ylabel = "density",
     nf.plot.histogram(pair.benchmark.given:column(j),
-      { label = "benchmark", color = "gray", density = true, range = range, bins = 50 }),
+      { label = "benchmark", color = "gray", density = true, range = range, bins = 50,
+        weights = pair.benchmark.weights }),
     nf.plot.histogram(pair.trial.given:column(j),
-      { label = "trial", color = "red", density = true, range = range, bins = 50, fill = false }) }
+      { label = "trial", color = "red", density = true, range = range, bins = 50, fill = false,
+        weights = pair.trial.weights }) }
+end
+
+--- A region's extent in one column: two pieces where it crosses the end of a periodic one.
+---@param pair nearfield.Samples
+---@param region nearfield.Region
+---@param j integer
+---@return number[][]
+local function spans(pair, region, j)
+  local low, high = region.low[j], region.high[j]
+  if low <= high then return { { low, high } } end
+  local x = pair:pooled("given"):column(j)
+  return { { low, x:max() }, { x:min(), high } }
+end
+
+--- Draws a numbered box, dashed for a deficit.
+---@param figure any
+---@param rank integer
+---@param kind string
+---@param across number[][]
+---@param up number[][]
+local function outline(figure, rank, kind, across, up)
+  for _, x in ipairs(across) do
+    for _, y in ipairs(up) do
+      figure:add(nf.plot.boxes({ { x[1], y[1] } }, { { x[2], y[2] } },
+        { color = "black", fill = false, dash = kind == "deficit" and "dashed" or nil }))
+    end
+  end
+  figure:add(nf.plot.text({ { across[1][2], up[1][2] } }, { " " .. rank }, { align = "left", color = "black" }))
 end
 
 --- The trial points coloured by score over the grey benchmark, with a numbered box around each region.
@@ -111,11 +141,7 @@ local function score_panel(test, pair, regions, view)
   figure:add(nf.plot.points(t:column(i):take(shown), (j and t:column(j) or scores):take(shown),
     { values = scores:take(shown), size = size }))
   for rank, region in ipairs(regions) do
-    local own = test.scores:take(region.rows)
-    local low = { region.low[i], j and region.low[j] or own:min() }
-    local high = { region.high[i], j and region.high[j] or own:max() }
-    figure:add(nf.plot.boxes({ low }, { high }, { color = "black", fill = false }),
-      nf.plot.text({ high }, { " " .. rank }, { align = "left", color = "black" }))
+    outline(figure, rank, region.kind, spans(pair, region, i), j and spans(pair, region, j) or { SCORE_RANGE })
   end
   return figure
 end

@@ -1,38 +1,30 @@
---- Regions where the trial sample is denser than the benchmark: a spatial aggregation of the score field.
+--- Regions where the samples differ. A scan of balls at every place and scale gives the evidence, its maximum
+--- under permutation the correction for having looked everywhere, and spatial aggregation the regions.
+local errors = require "nearfield.errors"
+local extent = require "nearfield.twosample.extent"
 local nf = require "nearfield"
 local options = require "nearfield.options"
-local statistics = require "nearfield.twosample.statistics"
+local patches = require "nearfield.twosample.patches"
+local scans = require "nearfield.twosample.scan"
+local significance = require "nearfield.twosample.significance"
 local summary = require "nearfield.summary"
 
 local regions = {}
 
 local SCHEMA = options.schema("test:regions", {
-  { "cut", "number", default = 2, help = "the score, after smoothing, above which a point can be in a region" },
-  { "smooth", "integer", default = 15, min = 0, max = 1000,
-    help = "how many neighbours each score is averaged with; 0 for none" },
-  { "near", "any", help = "which points are linked, as nf.near.radius(r) in scaled units (default: the nearest)" },
-  { "min_size", "integer", default = 5, min = 1, help = "the fewest points in a region" },
-  { "min_strength", "number", default = 3, help = "the least strength of a region" },
-  { "limit", "integer", default = 10, min = 1, help = "the most regions to return" },
+  { "level", "number", default = 0.05, above = 0, max = 1, help = "the largest corrected p of a region" },
+  { "permutations", "integer", default = 1000, min = 1, max = 100000000, help = "how many the p-values rest on" },
+  { "limit", "integer", default = 5, min = 1, help = "the most excesses to return, and the most deficits" },
 })
 
-local LINKS = 10
-
----@class nearfield.Region
----@field rows nearfield.Array the user's row numbers in the trial sample
----@field size integer how many
----@field low table the least value in each column, by position and by name, in the data's units
----@field high table
----@field center table
----@field benchmark integer the benchmark points in it
----@field expected number the trial points that those predict
----@field excess number the trial points beyond that
----@field strength number the excess in standard deviations. It ranks regions, and is not a significance.
----@field score number the mean score
+-- Patches touch if two of their points are among each other's nearest few. They join if their log odds of a trial
+-- point are this close, so that a narrow bump stays apart from a broad excess around it.
+local LINKS, ALIKE = 4, 1
 
 ---@class nearfield.Regions
----@field [integer] nearfield.Region
----@field columns (string|integer)[]
+---@field [integer] nearfield.Region the excesses, strongest first, and then the deficits
+---@field level number
+---@field least_p number that of the most unusual ball, even if it is not a region
 ---@field notes string[]
 local Regions = { __name = "nearfield.regions" }
 Regions.__index = Regions
@@ -40,113 +32,109 @@ Regions.__index = Regions
 --- The summary without its notes.
 ---@return string
 function Regions:describe()
-  if #self == 0 then return "No region of excess stands out" end
-  local rows = { { "region", "rows", "expected", "excess", "strength", table.unpack(self.columns) } }
-  for i, region in ipairs(self) do
-    local row = { i, region.size, ("%.1f"):format(region.expected), ("%.1f"):format(region.excess),
-      ("%.1f"):format(region.strength) }
-    for _, column in ipairs(self.columns) do
-      table.insert(row, ("%.4g to %.4g"):format(region.low[column], region.high[column]))
-    end
-    rows[i + 1] = row
+  if #self == 0 then
+    return ("No region is significant at level %g: the most unusual place has p = %.3g"):format(self.level,
+      self.least_p)
   end
-  return summary.count(#self, "region") .. " of excess in the trial sample\n" .. summary.table(rows)
+  local rows, selections = { { "region", "kind", "observed", "expected", "signal", "purity", "p", "Z" } }, {}
+  for i, region in ipairs(self) do
+    rows[i + 1] = { i, region.kind, region.observed, ("%.1f"):format(region.expected),
+      ("%.1f"):format(region.signal), ("%.2f"):format(region.purity),
+      (region.at_floor and "≤ %.2g" or "%.2g"):format(region.p), (region.at_floor and "≥ %.2f" or "%.2f"):format(region.z) }
+    selections[i] = { "cuts " .. i, ("%s (%s observed, %.1f expected)"):format(region.selection.text,
+      summary.value(region.selection.observed), region.selection.expected) }
+  end
+  return ("%s, with p corrected for having looked everywhere\n%s\n%s"):format(summary.count(#self, "region"),
+    summary.table(rows), summary.table(selections, "left"))
 end
 
 function Regions:__tostring()
   return summary.text(self:describe(), nil, self.notes)
 end
 
---- Averages each score with those of its nearest points. One score rests on only k neighbours, and a cut on it
---- would break a broad excess into specks.
----@param x nearfield.Array
----@param scores nearfield.Array
----@param count integer
----@return nearfield.Array
-local function smooth_scores(x, scores, count)
-  if count == 0 then return scores end
-  local around = scores[nf.knn(x, { k = count })]:sum("rows")
-  return statistics.standardize(scores + around)
-end
-
---- The signed root of the likelihood ratio of a region's counts against an even mix of the two samples.
----@param trial nearfield.Array
----@param benchmark nearfield.Array
----@param ratio number trial points for each benchmark point
----@return nearfield.Array
-local function strength_of(trial, benchmark, ratio)
-  local even = (trial + benchmark) / (1 + ratio)
-  local deviance = trial * (trial / (ratio * even)):log() + benchmark * (benchmark:maximum(1) / even):log()
-  return (2 * deviance):maximum(0):sqrt() * (trial - ratio * benchmark):sign()
-end
-
---- Groups the high-scoring trial points, and describes each group as one object.
+--- Joins patches that touch and are alike.
 ---@param pair nearfield.Samples
----@param scores nearfield.Array
----@param settings table
----@return any groups, any field
-local function aggregate(pair, scores, settings)
-  local x = pair.trial.scaled
-  local smooth = smooth_scores(x, scores, math.min(settings.smooth, #x // 10))
-  -- A benchmark point belongs where its nearest trial point does.
-  local nearest = nf.knn(x, { k = 1, queries = pair.benchmark.scaled }):column(1)
-  local field = nf.field(x, { score = scores, benchmark = nearest:reduce(nearest, "count", #x) })
-  local graph = nf.aggregate(field, settings.near or nf.near.k(math.min(LINKS, #x - 1)))
-  local is_high = smooth:gt(settings.cut) & scores:gt(math.min(0, settings.cut))
-  local classes = nf.classify(graph:subgraph(is_high), nil, { min_size = settings.min_size })
-  classes = classes:subset(is_high:reduce(classes.labels, "min", #classes):gt(0))
-  return nf.redescribe(classes, nf.shape.centroid,
-    { score = { "mean", "score" }, benchmark = { "sum", "benchmark" } }), field
+---@param found nearfield.Patch[]
+---@return nearfield.Objects groups with the features `score` and `sign`
+---@return nearfield.Array rows the pooled point behind each object of the level below
+local function aggregate(pair, found)
+  local parts, patch_of, odds, signs, scores, firsts = {}, {}, {}, {}, {}, { 1 }
+  for i, patch in ipairs(found) do
+    local trial = patch.rows:gt(#pair.benchmark.points):sum()
+    parts[i], patch_of[i], firsts[i + 1] = patch.rows, patch.rows * 0 + i, firsts[i] + #patch.rows
+    odds[i], signs[i], scores[i] = math.log((trial + 1) / (#patch.rows - trial + 1)), patch.sign, patch.score
+  end
+  local rows, owner = nf.stack(parts), nf.stack(patch_of)
+  local function spread(values) return nf.array(values):take(owner) end
+  local field = nf.field(pair:pooled("scaled"):take(rows),
+    { odds = spread(odds), sign = spread(signs), score = spread(scores) }, { period = pair.scaled_periods })
+  local graph = nf.graph(field, nf.beside { nf.sequence(#rows), spread(firsts) })
+  if #found > 1 then
+    local near = nf.aggregate(field, nf.near.k(math.min(LINKS, #rows - 1), { mode = "mutual" }))
+    graph = graph:union(near:filter(near:difference("odds"):abs():lt(ALIKE) & near:difference("sign"):eq(0)))
+  end
+  return nf.redescribe(nf.classify(graph), nf.shape.centroid, { score = "max", sign = "max" }), rows
 end
 
----@param values nearfield.Array
----@param names string[]?
----@return table
-local function by_column(values, names)
-  local list = values:totable()
-  for j, name in ipairs(names or {}) do list[name] = list[j] end
-  return list
+--- The greatest score among the balls of a scan.
+---@param scan any
+---@return number
+local function top_score(scan)
+  local top = -math.huge
+  for i in ipairs(scan.sizes) do
+    local balls = scan:balls(i)
+    top = math.max(top, balls.excess:max(), balls.deficit:max())
+  end
+  return top
 end
 
---- A region's rows and extent as the user knows them, before any merging, jitter or smearing.
+--- Describes the strongest groups of each kind.
+---@param result nearfield.Regions
 ---@param pair nearfield.Samples
----@param is_member nearfield.Array over the tested trial points
----@return table
-local function locate(pair, is_member)
-  local trial = pair.trial
-  local members = is_member:take(pair:stand_ins()):find()
-  local x = trial.given:take(members)
-  return { rows = trial.rows and trial.rows:take(members) or members, size = #members,
-    low = by_column(x:min("columns"), pair.names), high = by_column(x:max("columns"), pair.names),
-    center = by_column(x:mean("columns"), pair.names) }
+---@param found nearfield.Patch[]
+---@param maxima nearfield.Array
+---@param limit integer
+local function add_regions(result, pair, found, maxima, limit)
+  local groups, rows = aggregate(pair, found)
+  local scores, signs, surveyor = groups.features.score, groups.features.sign, extent.surveyor(pair)
+  local order = scores:order { descending = true }
+  for _, sign in ipairs { 1, -1 } do
+    local ranked = order[signs:take(order):eq(sign)]
+    for rank = 1, math.min(#ranked, limit) do
+      local is_member, beyond = nf.full(false, #surveyor.points), maxima:ge(scores[ranked[rank]]):sum()
+      is_member:put(rows:take(nf.localize(groups, ranked[rank])), true)
+      local region = surveyor:describe(is_member, sign)
+      region.p, region.at_floor = (beyond + 1) / (#maxima + 1), beyond == 0
+      region.z = significance.z_of(region.p)
+      table.insert(result, region)
+    end
+  end
+  if #groups > #result then
+    table.insert(result.notes, ("kept the strongest %d of %d regions"):format(#result, #groups))
+  end
 end
 
 ---@param pair nearfield.Samples
----@param scores nearfield.Array one for each tested trial point
 ---@param given? table
 ---@return nearfield.Regions
-function regions.find(pair, scores, given)
+function regions.find(pair, given)
   local settings = SCHEMA:check(given)
-  local found = setmetatable({ columns = pair:columns(), notes = {} }, Regions)
-  local groups, field = aggregate(pair, scores, settings)
-  if #groups == 0 then return found end
-  local features, ratio = groups.features, #pair.trial.points / #pair.benchmark.points
-  local strength, owners = strength_of(features.size, features.benchmark, ratio), nf.owners(groups, field)
-  local strong = strength:ge(settings.min_strength):sum()
-  local order = strength:order { descending = true }
-  for rank = 1, math.min(strong, settings.limit) do
-    local i = order[rank]
-    local region = locate(pair, owners:eq(i))
-    region.benchmark, region.expected = math.tointeger(features.benchmark[i]), ratio * features.benchmark[i]
-    region.excess = features.size[i] - region.expected
-    region.strength, region.score = strength[i], features.score[i]
-    found[rank] = region
+  local allowed = math.floor(settings.level * (settings.permutations + 1) + 1e-9)
+  if allowed == 0 then
+    errors.raise(SCHEMA.who, "level %g needs at least %.0f permutations", settings.level, 1 / settings.level)
   end
-  if strong > #found then table.insert(found.notes, ("kept the strongest %d of %d regions"):format(#found, strong)) end
-  if #found > 0 then
-    table.insert(found.notes, "regions are chosen for their excess, so strength is not a significance")
+  local scan <close> = scans.new(SCHEMA.who, pair.benchmark.scaled, pair.trial.scaled,
+    { k = pair.settings.k, seed = pair.settings.seed, permutations = settings.permutations }, pair:about())
+  local excess, deficit = scan:maxima(1, settings.permutations)
+  local maxima = excess:maximum(deficit):sort { descending = true }
+  local result = setmetatable({ level = settings.level, notes = {},
+    least_p = (maxima:ge(top_score(scan)):sum() + 1) / (#maxima + 1) }, Regions)
+  local found = patches.find(pair, scan, maxima[allowed] or -math.huge)
+  if #found > 0 then add_regions(result, pair, found, maxima, settings.limit) end
+  if #found > 0 and pair.settings.noise then
+    table.insert(result.notes, "the p-values of regions are not widened by noise")
   end
-  return found
+  return result
 end
 
 return regions

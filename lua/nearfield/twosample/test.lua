@@ -1,5 +1,6 @@
 --- The two-sample test: prepares the samples, measures a statistic against its null, and allows for noise.
 local counting = require "nearfield.twosample.counting"
+local nf = require "nearfield"
 local options = require "nearfield.options"
 local samples = require "nearfield.twosample.samples"
 local significance = require "nearfield.twosample.significance"
@@ -26,15 +27,31 @@ local TOO_ALIKE = -4
 ---@field noise? string the models, in words
 ---@field without_noise? nearfield.Significance of the samples as they were measured
 ---@field package samples nearfield.Samples
----@field package point_scores nearfield.Array one for each tested trial point
 local Test = { __name = "nearfield.twosample" }
 Test.__index = Test
 
---- Where the trial sample is denser than the benchmark, strongest first.
+--- The regions with a significant excess of trial rows, strongest first, and then those with a deficit.
 ---@param given? table
 ---@return nearfield.Regions
 function Test:regions(given)
-  return require("nearfield.twosample.regions").find(self.samples, self.point_scores, given)
+  return require("nearfield.twosample.regions").find(self.samples, given)
+end
+
+--- The trial rows as they were given, with two more columns: `score`, and `region`, which is 0 outside them all.
+---@param regions? nearfield.Regions by default, `test:regions()`
+---@return nearfield.Frame
+function Test:scored(regions)
+  if regions ~= nil then options.argument("test:scored", regions, { "the argument", "regions" }) end
+  local input, labels = self.samples.trial.input, nf.sequence(#self.scores) * 0
+  for i, region in ipairs(regions or self:regions()) do labels:put(region.rows, i) end
+  local is_flat = not options.class_of(input) and type(input[1]) == "number"
+  local frame = options.class_of(input) == "frame" and input or nf.frame(is_flat and nf.array(input) or input)
+  for _, column in ipairs { { "score", self.scores }, { "region", labels } } do
+    local name = column[1]
+    while frame:has(name) do name = name .. "_" end
+    frame = frame:with { [name] = column[2] }
+  end
+  return frame
 end
 
 --- The null with the observed value, and the samples coloured by score with their regions.
@@ -120,8 +137,7 @@ end
 function test.run(pair, noise)
   local measurement, result = (noise and measure_with_noise or measure)(pair, noise)
   ---@cast result table
-  result.samples, result.point_scores = pair, statistics.standardize(measurement.log_ratios)
-  result.scores = pair:for_each_row(result.point_scores)
+  result.samples, result.scores = pair, pair:for_each_row(statistics.standardize(measurement.log_ratios))
   result.statistic, result.parts, result.seen_by = measurement.name, measurement.parts, measurement.seen_by
   result.k, result.columns = pair.settings.k, pair:columns()
   result.sizes = { benchmark = #pair.benchmark.points, trial = #pair.trial.points }
