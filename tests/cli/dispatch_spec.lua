@@ -37,6 +37,12 @@ describe("a command", function()
       run("a", "--columns", "pt", "--period", "-1,2", "--scale", "3")[2])
   end)
 
+  it("gathers the words of a last argument that takes many", function()
+    local gathering = { summary = "", arguments = { { "first", "string" }, { "rest", "string", many = true } },
+      run = command.run }
+    assert.same({ first = "a", rest = { "b,c", "7" } }, dispatch.run("demo", gathering, { "a", "b,c", "7" })[1])
+  end)
+
   it("takes an argument that looks like a flag after --", function()
     assert.equal("--k", run("--", "--k")[1].input)
   end)

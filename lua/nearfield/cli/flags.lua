@@ -55,8 +55,8 @@ local function make_parser(line, typed)
   local usage = { "Usage:", line.name }
   for _, option in ipairs(line.arguments) do
     local name, optional = option[1]:upper(), option.required == false or option.default ~= nil
-    usage[#usage + 1] = optional and "[" .. name .. "]" or name
-    parser:argument(name):description(describe(option)):args(optional and "?" or 1)
+    usage[#usage + 1] = optional and "[" .. name .. "]" or option.many and name .. "..." or name
+    parser:argument(name):description(describe(option)):args(optional and "?" or option.many and "+" or 1)
       :action(function(_, _, word) typed[option[1]] = word end)
   end
   for _, option in ipairs(line.flags) do add_flag(parser, option, typed) end
@@ -130,7 +130,9 @@ function flags.parse(line, words)
   for list, label_of in pairs { [line.arguments] = function(o) return o[1]:upper() end, [all] = flag_of } do
     for _, option in ipairs(list) do
       local name = option[1]
-      if typed[name] then given[name] = convert(line, option, label_of(option), typed[name]) end
+      if typed[name] then
+        given[name] = option.many and typed[name] or convert(line, option, label_of(option), typed[name])
+      end
     end
   end
   if given.threads and not names.threads then

@@ -6,6 +6,7 @@ local values = {}
 ---@class nearfield.Option
 ---@field items? string the kind of a list's items; without it, those typed as numbers become numbers
 ---@field file? boolean whether the text is a path
+---@field many? boolean a last argument that takes one word or more, as a list of texts
 
 local TRUTHS = { ["true"] = true, ["false"] = false }
 local TYPABLE = { "number", "integer", "string", "boolean", "list" }
