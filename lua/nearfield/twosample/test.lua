@@ -41,7 +41,7 @@ end
 ---@param regions? nearfield.Regions by default, `test:regions()`
 ---@return nearfield.Frame
 function Test:scored(regions)
-  if regions ~= nil then options.argument("test:scored", regions, { "the argument", "regions" }) end
+  if regions ~= nil then options.argument("test:scored", regions, { "the argument", "regions|list" }) end
   local input, labels = self.samples.trial.input, nf.sequence(#self.scores) * 0
   for i, region in ipairs(regions or self:regions()) do labels:put(region.rows, i) end
   local is_flat = not options.class_of(input) and type(input[1]) == "number"
