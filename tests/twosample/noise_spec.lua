@@ -23,7 +23,7 @@ describe("a noise model", function()
   end)
 
   it("may move a whole sample as one", function()
-    assert.same({ 2 }, { offsets(nf.noise.shift(1)):shape() })
+    assert.equal(2, #offsets(nf.noise.shift(1)))
     support.close({ 0, 0 }, offsets(nf.noise.shift(0.1, { relative = true })):std("columns"), 1e-9)
   end)
 
