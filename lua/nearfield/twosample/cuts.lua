@@ -9,6 +9,8 @@ local MOST_BOUNDS = 10
 local LOSSES = { 0, 0.03, 0.1, 0.25 }
 -- It must better the match to the region by this factor, and then the log likelihood ratio by this much.
 local LEAST_GAIN, LEAST_EVIDENCE, LEAST_SHARE = 1.02, 1, 0.01
+-- A bound stays if the selection would keep less than this share of its contrast without it.
+local LEAST_CONTRAST = 0.8
 local MOST_ROWS = 4000
 
 ---@class nearfield.Bound
@@ -91,16 +93,20 @@ end
 ---@param sign integer
 ---@param pair nearfield.Samples
 local function prune(points, bounds, sign, pair)
-  local function evidence(skipped)
+  local size = #pair.benchmark.points
+  local function measure(skipped)
     local rows = cuts.select(points, bounds, skipped):find()
-    return sign * patches.evidence(nf.array { rows:gt(#pair.benchmark.points):sum() }, nf.array { #rows }, pair)[1]
+    local trial = rows:gt(size):sum()
+    return sign * patches.evidence(nf.array { trial }, nf.array { #rows }, pair)[1],
+      sign * (trial / math.max(1, #rows) - (#points - size) / #points)
   end
-  local current = evidence()
+  local evidence, contrast = measure()
   for i = #bounds, 1, -1 do
-    local without = #bounds > 1 and evidence(i)
-    if without and without > current - math.max(LEAST_EVIDENCE, LEAST_SHARE * current) then
+    local evidence_without, contrast_without = measure(i)
+    if #bounds > 1 and contrast_without >= LEAST_CONTRAST * contrast
+      and evidence_without > evidence - math.max(LEAST_EVIDENCE, LEAST_SHARE * evidence) then
       table.remove(bounds, i)
-      current = without
+      evidence = evidence_without
     end
   end
 end

@@ -124,7 +124,8 @@ function regions.find(pair, given)
     errors.raise(SCHEMA.who, "level %g needs at least %.0f permutations", settings.level, 1 / settings.level)
   end
   local scan <close> = scans.new(SCHEMA.who, pair.benchmark.scaled, pair.trial.scaled,
-    { k = pair.settings.k, seed = pair.settings.seed, permutations = settings.permutations }, pair:about())
+    pair.settings, pair:about())
+  if #scan.sizes == 0 then return setmetatable({ level = settings.level, least_p = 1.0, notes = {} }, Regions) end
   local excess, deficit = scan:maxima(1, settings.permutations)
   local maxima = excess:maximum(deficit):sort { descending = true }
   local result = setmetatable({ level = settings.level, notes = {},
