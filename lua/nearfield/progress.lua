@@ -41,9 +41,10 @@ function progress.clear()
   drawn = false
 end
 
+--- A time in words: "40 s", "3 min", "26 h".
 ---@param seconds number
 ---@return string
-local function describe_duration(seconds)
+function progress.duration(seconds)
   if seconds < 100 then return ("%d s"):format(math.ceil(seconds)) end
   if seconds < 6000 then return ("%d min"):format(math.ceil(seconds / 60)) end
   return ("%d h"):format(math.ceil(seconds / 3600))
@@ -69,7 +70,7 @@ function Progress:step(done, detail)
   self.next_draw = now + DRAW_SECONDS
   local parts = { detail }
   if self.done > 0 then
-    parts[#parts + 1] = describe_duration((now - self.started) * (self.total / self.done - 1)) .. " left"
+    parts[#parts + 1] = progress.duration((now - self.started) * (self.total / self.done - 1)) .. " left"
   end
   progress.show(self.stage, self.done / self.total, table.concat(parts, ", "))
 end

@@ -1,0 +1,77 @@
+--- The files that runs depend on: what each holds now, and whether that has changed.
+local disk = require "nearfield.io.disk"
+local native = require "nearfield.native.run"
+
+local files = {}
+
+local LONGEST_PATH = 1000
+
+--- What a file held. An absent file is the same as an empty one.
+---@class nearfield.FileState
+---@field size integer
+---@field digest string
+
+--- Digests by path, each with the size and time for which it holds.
+---@type table<string, { size: integer, modified: number, digest: string }>
+local known = {}
+
+---@param path string
+---@return "file"|"folder"|"other"|nil
+function files.kind(path)
+  local about = #path < LONGEST_PATH and not path:find("\0", 1, true) and disk.stat(path)
+  return about and about.kind or nil
+end
+
+--- Whether a text that a run holds could be the path of a file of the user's.
+---@param text string
+---@return boolean
+function files.may_be_path(text)
+  if not text:find("[./]") or text:find("%c") or not utf8.len(text) or tonumber(text) then return false end
+  for _, system in ipairs { "/dev/", "/proc/", "/sys/" } do
+    if text:sub(1, #system) == system then return false end
+  end
+  return #text < LONGEST_PATH and (files.kind(text) or "file") == "file"
+end
+
+--- The full path of one that is relative to `here`.
+---@param here string
+---@param path string
+---@return string
+function files.anchor(here, path)
+  return path:find("^/") and path or here .. "/" .. path:gsub("^%./", "")
+end
+
+---@param path string
+---@return nearfield.FileState
+function files.state(path)
+  local about, last = disk.stat(path), known[path]
+  if not about or about.kind ~= "file" or about.size == 0 then return { size = 0, digest = "" } end
+  if not last or last.size ~= about.size or last.modified ~= about.modified then
+    last = { size = about.size, modified = about.modified, digest = native.digest_file(path, about.size) or "" }
+    known[path] = last
+  end
+  return { size = last.size, digest = last.digest }
+end
+
+--- Forgets the digests, since a file may be replaced by one of the same size and time.
+function files.forget()
+  known = {}
+end
+
+--- Whether a file still starts with what it held, as a log does.
+---@param path string
+---@param before nearfield.FileState
+---@return boolean
+function files.starts_as(path, before)
+  return before.size == 0 or native.digest_file(path, before.size) == before.digest
+end
+
+--- Removes a folder with the files in it.
+---@param folder string
+function files.remove_folder(folder)
+  if files.kind(folder) ~= "folder" then return end
+  for _, name in ipairs(disk.list(folder, "nearfield")) do os.remove(folder .. "/" .. name) end
+  os.remove(folder)
+end
+
+return files

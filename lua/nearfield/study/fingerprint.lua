@@ -1,0 +1,173 @@
+--- A digest of a Lua function: its code, and the captured values and globals that the code reads.
+local bytecode = require "nearfield.study.bytecode"
+local errors = require "nearfield.errors"
+local native = require "nearfield.native.run"
+local options = require "nearfield.options"
+
+local fingerprint = {}
+
+local STANDARD = { "coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8" }
+
+---@class nearfield.Walk
+---@field pieces string[]
+---@field seen table<any, integer> the order in which tables and functions were met
+---@field count integer
+---@field names table<any, string>
+---@field texts table<string, true> those that the code holds or reads by name, which may be paths
+---@field scripts table<string, true> the Lua files that it loads while it runs
+
+--- Lua's and Nearfield's own modules and functions count by name, whatever they have cached.
+---@return table<any, string>
+local function name_libraries()
+  local names = {}
+  local function name(value, text)
+    if not names[value] or text < names[value] then names[value] = text end
+  end
+  for _, module in ipairs(STANDARD) do
+    name(package.loaded[module], module)
+    for key, value in pairs(package.loaded[module]) do
+      if type(value) == "function" then name(value, module .. "." .. key) end
+    end
+  end
+  for module, content in pairs(package.loaded) do
+    if type(content) == "table" and (module .. "."):find("^nearfield%.") then
+      name(content, module)
+      for key, value in next, module == "nearfield" and {} or content do
+        if type(value) == "function" then name(value, module .. "." .. tostring(key)) end
+      end
+    end
+  end
+  return names
+end
+
+---@type fun(walk: nearfield.Walk, value: any)
+local visit
+
+---@param walk nearfield.Walk
+---@param key any
+---@return string text that orders the keys of a table
+local function key_text(walk, key)
+  if type(key) == "string" then return "s" .. key end
+  local apart = setmetatable({ pieces = {}, seen = setmetatable({}, { __index = walk.seen }) }, { __index = walk })
+  visit(apart, key)
+  return "k" .. table.concat(apart.pieces)
+end
+
+---@param walk nearfield.Walk
+---@param subject table
+local function visit_table(walk, subject)
+  local length, keys, texts = 0, {}, {}
+  while rawget(subject, length + 1) ~= nil do
+    length = length + 1
+    visit(walk, rawget(subject, length))
+  end
+  for key in next, subject do
+    if math.type(key) ~= "integer" or key < 1 or key > length then
+      keys[#keys + 1], texts[key] = key, key_text(walk, key)
+    end
+  end
+  table.sort(keys, function(a, b) return texts[a] < texts[b] end)
+  for _, key in ipairs(keys) do
+    table.insert(walk.pieces, ("s4"):pack(texts[key]))
+    visit(walk, rawget(subject, key))
+  end
+  visit(walk, options.class_of(subject) or debug.getmetatable(subject))
+end
+
+--- Visits only what the code reads of a table, so that its other fields may change.
+---@param walk nearfield.Walk
+---@param subject table
+---@param keys table<string, true>
+local function visit_fields(walk, subject, keys)
+  local sorted = {}
+  for key in pairs(keys) do sorted[#sorted + 1] = key end
+  table.sort(sorted)
+  for _, key in ipairs(sorted) do
+    local found, value = pcall(function() return subject[key] end)
+    if found and type(value) == "string" then walk.texts[value] = true end
+    if found then visit(walk, value) end
+  end
+end
+
+--- Adds the code of the files that a function names to `require`, `dofile` or `loadfile`.
+---@param walk nearfield.Walk
+---@param code nearfield.Code
+---@param globals table<string, true>
+local function visit_scripts(walk, code, globals)
+  for _, text in ipairs(code.constants) do
+    local path = (globals.dofile or globals.loadfile) and text:find("%.lua$") and text
+      or globals.require and text:find("^[%w_./-]+$") and not (text .. "."):find("^nearfield%.")
+      and package.searchpath(text, package.path)
+    local chunk = path and not walk.scripts[path] and loadfile(path, "t", {})
+    if path and chunk then
+      walk.scripts[path] = true
+      visit(walk, chunk)
+    end
+  end
+end
+
+---@param walk nearfield.Walk
+---@param subject function
+local function visit_function(walk, subject)
+  local about = debug.getinfo(subject, "Su")
+  if about.what == "C" then
+    for i = 1, about.nups do visit(walk, (select(2, debug.getupvalue(subject, i)))) end
+    return
+  end
+  local code = bytecode.read(subject)
+  table.insert(walk.pieces, code.text)
+  for _, text in ipairs(errors.is_library(about.source) and {} or code.constants) do walk.texts[text] = true end
+  for i = 1, about.nups do
+    local name, value = debug.getupvalue(subject, i)
+    local keys = code.fields[i] or {}
+    if name == "_ENV" then
+      -- Past 255 constants, globals are read in two steps, so any constant may be one.
+      for _, text in ipairs(code.whole[i] and code.constants or {}) do keys[text] = true end
+      visit_scripts(walk, code, keys)
+    end
+    if type(value) == "string" then walk.texts[value] = true end
+    if type(value) == "table" and not walk.names[value] and (name == "_ENV" or not code.whole[i]) then
+      visit_fields(walk, value, keys)
+    else
+      visit(walk, value)
+    end
+  end
+end
+
+function visit(walk, value)
+  local kind, pieces = type(value), walk.pieces
+  if kind == "number" then
+    pieces[#pieces + 1] = math.type(value) == "integer" and ("c1j"):pack("i", value) or ("c1d"):pack("f", value)
+  elseif kind == "string" then
+    pieces[#pieces + 1] = ("c1s8"):pack("s", value)
+  elseif kind == "nil" or kind == "boolean" then
+    pieces[#pieces + 1] = tostring(value)
+  elseif walk.names[value] or walk.seen[value] then
+    pieces[#pieces + 1] = ("<%s>"):format(walk.names[value] or walk.seen[value])
+  else
+    walk.count = walk.count + 1
+    walk.seen[value] = walk.count
+    pieces[#pieces + 1] = "(" .. (options.class_of(value) or kind)
+    if kind == "table" then
+      visit_table(walk, value)
+    elseif kind == "function" then
+      visit_function(walk, value)
+    elseif options.class_of(value) == "array" then
+      pieces[#pieces + 1] = table.concat({ value:type(), native.digest(value), value:shape() }, " ")
+    end
+    pieces[#pieces + 1] = ")"
+  end
+end
+
+---@param subject any a function, or a table that can be called
+---@return string digest
+---@return table<string, true> texts that may name files which it reads
+---@return table<string, true> scripts the Lua files that it loads, whose code is in the digest
+function fingerprint.of(subject)
+  local walk = { pieces = {}, seen = {}, count = 0, names = name_libraries(), texts = {}, scripts = {} }
+  visit(walk, subject)
+  for path in pairs(walk.scripts) do walk.texts[path] = nil end
+  return native.digest(table.concat(walk.pieces)), walk.texts, walk.scripts
+end
+
+return fingerprint

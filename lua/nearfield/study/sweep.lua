@@ -1,0 +1,57 @@
+--- nf.sweep: one run for each setting of a design.
+local designs = require "nearfield.study.design"
+local drivers = require "nearfield.study.driver"
+local options = require "nearfield.options"
+local progress = require "nearfield.progress"
+local records = require "nearfield.study.record"
+local results = require "nearfield.study.results"
+local summary = require "nearfield.summary"
+
+local sweeps = {}
+
+local WHO = "nf.sweep"
+local REDRAW_SECONDS = 1
+
+sweeps.SCHEMA = options.schema(WHO, designs.OPTIONS, drivers.OPTIONS)
+
+--- Waits for the runs in flight.
+---@param driver nearfield.Driver
+---@param runs nearfield.Run[] those of the sweep, stored ones too
+local function finish(driver, runs)
+  local total, failed = driver.in_flight, 0
+  for _, run in ipairs(runs) do
+    if run.status ~= "ok" and not records.UNFINISHED[run.status] then failed = failed + 1 end
+  end
+  local bar <close> = progress.progress("sweep", total)
+  while driver.in_flight > 0 do
+    local run = driver:wait(REDRAW_SECONDS)
+    if run and run.status ~= "ok" then failed = failed + 1 end
+    bar:step(total - driver.in_flight, ("%d of %d done, %d failed"):format(#runs - driver.in_flight, #runs, failed))
+  end
+end
+
+--- Runs a function, a command or a recipe for each setting of some parameters, and returns a frame of the runs.
+--- With a study, runs that are stored are not done again.
+---@param given table
+---@return nearfield.Frame
+function sweeps.sweep(given)
+  local settings = sweeps.SCHEMA:check(given)
+  local chosen, names, notes = designs.settings(WHO, settings)
+  local requests = {}
+  for _, values in ipairs(chosen) do
+    for replicate = 1, settings.replicates do requests[#requests + 1] = { values = values, replicate = replicate } end
+  end
+  local driver <close> = drivers.open(WHO, settings, names)
+  local runs = driver:add(requests, true)
+  local stored = #runs - driver.in_flight
+  if stored > 0 then notes[#notes + 1] = ("%s came from %s"):format(summary.count(stored, "run"), driver.path) end
+  finish(driver, runs)
+  driver:close()
+  local frame = results.frame(runs)
+  table.move(driver.notes, 1, #driver.notes, #notes + 1, notes)
+  frame.notes = table.move(frame.notes, 1, #frame.notes, #notes + 1, notes)
+  rawset(frame, "study", driver.path)
+  return frame
+end
+
+return sweeps

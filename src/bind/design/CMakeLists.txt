@@ -1,0 +1,1 @@
+nf_add_binding(design nf_design)
