@@ -64,8 +64,9 @@ local native = {}
 ---@param input nearfield.Input
 ---@param dialect nearfield.CsvDialect
 ---@param start integer
+---@param most? integer
 ---@return nearfield.CsvRecord[]
-function native.sample(input, dialect, start) end
+function native.sample(input, dialect, start, most) end
 
 --- The texts of the record at `start`.
 ---@param input nearfield.Input

@@ -1,6 +1,7 @@
 """Reading and writing CSV, .npy, JSON and HDF5, beside pandas, NumPy and h5py."""
 
 import json
+import os
 
 import h5py
 import harness
@@ -35,9 +36,10 @@ def time_csv(kind: str, rows: int) -> None:
         assert numpy.array_equal(ours, frame["b"])
         reading.peer("pandas", lambda: pandas.read_csv(path))
     if writing:
-        writing.lua("nf.write(copy, frame)", setup="frame = nf.read(path)", path=path, copy=copy)
+        code = "os.remove(copy); nf.write(copy, frame)"
+        writing.lua(code, setup="frame = nf.read(path)", path=path, copy=copy)
         assert open(path).read() == open(copy).read()
-        writing.peer("pandas", lambda: frame.to_csv(copy, index=False), repeats=1 if rows > 1000 else 3)
+        writing.peer("pandas", lambda: (os.remove(copy), frame.to_csv(copy, index=False)))
 
 
 def time_binary(rows: int) -> None:
@@ -47,7 +49,10 @@ def time_binary(rows: int) -> None:
         numpy.save(path, matrix)
         case.lua("return nf.read(path)", path=path)
         case.peer("NumPy", lambda: numpy.load(path))
-    if case := harness.case(f"write .npy, {rows:,} × 8", target=1):
+    if case := harness.case(f"write .npy, {rows:,} × 8, new file", target=1):
+        case.lua("os.remove(path); nf.write(path, matrix)", path=path, matrix=matrix)
+        case.peer("NumPy", lambda: (os.remove(path), numpy.save(path, matrix)))
+    if case := harness.case(f"write .npy, {rows:,} × 8, over an old file", target=1):
         case.lua("nf.write(path, matrix)", path=path, matrix=matrix)
         case.peer("NumPy", lambda: numpy.save(path, matrix))
     path = harness.scratch("events.h5")

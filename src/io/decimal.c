@@ -1,5 +1,5 @@
-// Numbers of everyday size are converted exactly in 128-bit integers, since 10^k = 5^k × 2^k. The
-// C library, which is several times slower, does the rest.
+// Numbers are scaled by 128-bit powers of five, since 10^k = 5^k × 2^k. The C library, which is ten
+// times slower, takes the few that come too near a tie for that, and the ends of the range.
 #include "io/decimal.h"
 
 #include <endian.h>
@@ -14,19 +14,37 @@
 typedef unsigned __int128 wide;
 
 // No digit after the first 768 can decide how a double rounds, beyond being zero or not.
-enum { MOST_FIVES = 27, WORD_DIGITS = 19, DECISIVE_DIGITS = 768, LARGEST_EXPONENT = 100000000 };
+enum { WORD_DIGITS = 19, DECISIVE_DIGITS = 768, LARGEST_EXPONENT = 100000000 };
+
+enum { WORD_FIVES = 27, EXACT_FIVES = 22, MOST_FIVES = 280, LOWEST_STRIDE = -11, SLACK = 16 };
 
 #define THREE_POWERS(first) UINT64_C(first), 5 * UINT64_C(first), 25 * UINT64_C(first)
-static const uint64_t FIVES[MOST_FIVES + 1] = {THREE_POWERS(1),
-                                               THREE_POWERS(125),
-                                               THREE_POWERS(15625),
-                                               THREE_POWERS(1953125),
-                                               THREE_POWERS(244140625),
-                                               THREE_POWERS(30517578125),
-                                               THREE_POWERS(3814697265625),
-                                               THREE_POWERS(476837158203125),
-                                               THREE_POWERS(59604644775390625),
-                                               UINT64_C(7450580596923828125)};
+static const uint64_t FIVES[WORD_FIVES] = {
+    THREE_POWERS(1), THREE_POWERS(125), THREE_POWERS(15625), THREE_POWERS(1953125),
+    THREE_POWERS(244140625), THREE_POWERS(30517578125), THREE_POWERS(3814697265625),
+    THREE_POWERS(476837158203125), THREE_POWERS(59604644775390625)};
+
+// The first 128 bits of 5^(27 j), from j = LOWEST_STRIDE on.
+static const uint64_t STRIDES[][2] = {{0xA76C582338ED2621, 0xAF2AF2B80AF6F24E}, {0x873E4F75E2224E68, 0x5A7744A6E804A291}, {0xDA7F5BF590966848, 0xAF39A475506A899E}, {0xB080392CC4349DEC, 0xBD8D794D96AACFB3}, {0x8E938662882AF53E, 0x547EB47B7282EE9C}, {0xE65829B3046B0AFA, 0x0CB4A5A3112A5112}, {0xBA121A4650E4DDEB, 0x92F34D62616CE413}, {0x964E858C91BA2655, 0x3A6A07F8D510F86F}, {0xF2D56790AB41C2A2, 0xFAE27299423FB9C3}, {0xC428D05AA4751E4C, 0xAA97E14C3C26B886}, {0x9E74D1B791E07E48, 0x775EA264CF55347D}, {0x8000000000000000, 0x0000000000000000}, {0xCECB8F27F4200F3A, 0x0000000000000000}, {0xA70C3C40A64E6C51, 0x999090B65F67D924}, {0x86F0AC99B4E8DAFD, 0x69A028BB3DED71A3}, {0xDA01EE641A708DE9, 0xE80E6F4820CC9495}, {0xB01AE745B101E9E4, 0x5EC05DCFF72E7F8F}, {0x8E41ADE9FBEBC27D, 0x14588F13BE847307}, {0xE5D3EF282A242E81, 0x8F1668C8A86DA5FA}, {0xB9A74A0637CE2EE1, 0x6D953E2BD7173692}, {0x95F83D0A1FB69CD9, 0x4ABDAF101564F98E}, {0xF24A01A73CF2DCCF, 0xBC633B39673C8CEC}};
+
+// The upper 128 bits of the product.
+static inline wide multiply(wide a, uint64_t b) {
+  return (a >> 64) * b + ((wide)(uint64_t)a * b >> 64);
+}
+
+// The first 128 bits of 5^k: exact for k from 0 to 26, and otherwise a few units low.
+static inline wide power_of_five(int k) {
+  const unsigned above = (unsigned)(k - LOWEST_STRIDE * WORD_FIVES);
+  const uint64_t *stride = STRIDES[above / WORD_FIVES];
+  const uint64_t rest = FIVES[above % WORD_FIVES];
+  const wide power = multiply((wide)stride[0] << 64 | stride[1], rest << __builtin_clzll(rest));
+  return power << (1 - (int)(power >> 127));
+}
+
+// floor(log2(10^k))
+static int bits_in_tens(int k) {
+  return k * 217706 >> 16;
+}
 
 static double power_of_two(int exponent) {
   const uint64_t bits = (uint64_t)(exponent + 1023) << 52;
@@ -35,21 +53,17 @@ static double power_of_two(int exponent) {
   return power;
 }
 
-// digits × 10^exponent, for an exponent within ±MOST_FIVES.
-static double scale_exactly(uint64_t digits, int exponent) {
-  const uint64_t fives = FIVES[abs(exponent)];
-  if (exponent >= 0)
-    return (double)((wide)digits * fives) * power_of_two(exponent);
-  if ((digits | fives) >> 53 == 0 || digits == 0)
-    return (double)(int64_t)digits / (double)(int64_t)fives * power_of_two(exponent);
+// Sets `size` to digits × 10^exponent, or returns false if its rounding is in doubt.
+static inline bool scale(uint64_t digits, int exponent, double *size) {
+  if ((digits >> 53 == 0 && exponent <= 0 && exponent >= -EXACT_FIVES) || digits == 0) {
+    *size = (double)(int64_t)digits / (double)(int64_t)FIVES[digits ? -exponent : 0] *
+            power_of_two(exponent);
+    return true;
+  }
   const int up = __builtin_clzll(digits);
-  const int down = __builtin_clzll(fives);
-  const wide dividend = (wide)(digits << up) << 62;
-  const uint64_t divisor = fives << down;
-  const uint64_t quotient = (uint64_t)(dividend / divisor);
-  // The quotient has 62 bits or more, so its last can record a remainder for the rounding.
-  const bool is_inexact = (uint64_t)dividend != quotient * divisor;
-  return (double)(int64_t)(quotient | is_inexact) * power_of_two(exponent + down - up - 62);
+  const int64_t below = (int64_t)(multiply(power_of_five(exponent), digits << up) >> 66);
+  *size = (double)below * power_of_two(bits_in_tens(exponent) + 3 - up);
+  return (double)below == (double)(below + 2);
 }
 
 static bool is_digit(char c) {
@@ -144,10 +158,9 @@ const char *nf_decimal_parse(const char *begin, const char *end, char mark, doub
   const char *stop = count > 0 ? read_exponent(at, end, &exponent) : read_word(first, end, &size);
   if (count > WORD_DIGITS)
     count -= count_leading_zeros(first, at - 1);
-  if (count > WORD_DIGITS || exponent < -MOST_FIVES || exponent > MOST_FIVES)
+  if (count > 0 && (count > WORD_DIGITS || exponent < -MOST_FIVES || exponent > MOST_FIVES ||
+                    !scale(digits, (int)exponent, &size)))
     size = scale_with_library(first, at, exponent);
-  else if (count > 0)
-    size = scale_exactly(digits, (int)exponent);
   *value = copysign(size, 0.5 - is_negative);
   return stop;
 }
@@ -168,34 +181,46 @@ static uint64_t shortest_with_library(double value, int *exponent) {
   }
 }
 
+static bool is_nearly_whole(wide fixed_point) {
+  return (uint64_t)(fixed_point + SLACK) < 2 * (uint64_t)SLACK;
+}
+
 // Scaled by 10^places, the numbers that round to the value span 1 to 10 units. The answer is the
-// one multiple of ten among them, or else the nearest integer. Returns 0 if 128 bits will not do.
-static uint64_t shortest_exactly(double value, int *exponent) {
+// one multiple of ten among them, or else the nearest integer. Returns 0 if that is in doubt.
+static uint64_t shortest_by_scaling(double value, int *exponent) {
   uint64_t bits = 0;
   memcpy(&bits, &value, sizeof bits);
   const uint64_t fraction = bits & ((UINT64_C(1) << 52) - 1);
   const int twos = (int)(bits >> 52) - 1075;
   // floor(log10(span)), where the span below a power of two is half that above.
   const int places = -((twos * 315653 - (fraction ? 0 : 131008)) >> 20);
-  if (twos > 0 || places > MOST_FIVES)
+  if (abs(places) > MOST_FIVES)
     return 0;
-  const int shift = 2 - twos - places;
-  const uint64_t fives = FIVES[places];
-  const wide middle = (wide)(4 * (fraction | UINT64_C(1) << 52)) * fives;
+  // These have 64 bits after the point.
+  const wide power = power_of_five(places);
+  const int up = twos + bits_in_tens(places) + 1;
+  const wide middle = multiply(power, (fraction | UINT64_C(1) << 52) << up);
+  const wide half_span = power >> (65 - up);
+  const wide bottom = middle - (fraction ? half_span : half_span / 2);
+  const wide top = middle + half_span;
+  const wide raised = middle + (UINT64_C(1) << 63);
+  if ((places < 0 || places >= WORD_FIVES) &&
+      (is_nearly_whole(bottom) || is_nearly_whole(top) || is_nearly_whole(raised)))
+    return 0;
   const uint64_t is_open = fraction & 1;
-  const uint64_t low = (uint64_t)((middle - (fraction ? 2 * fives : fives) + is_open - 1) >> shift);
-  const uint64_t high = (uint64_t)((middle + 2 * (wide)fives - is_open) >> shift);
+  const uint64_t low = (uint64_t)((bottom + is_open - 1) >> 64);
+  const uint64_t high = (uint64_t)((top - is_open) >> 64);
   *exponent = 1 - places;
   if (high / 10 * 10 > low)
     return high / 10;
   *exponent = -places;
-  const uint64_t is_odd = (uint64_t)(middle >> shift) & 1;
-  const uint64_t nearest = (uint64_t)((middle + ((wide)1 << (shift - 1)) - 1 + is_odd) >> shift);
+  const uint64_t is_odd = (uint64_t)(middle >> 64) & 1;
+  const uint64_t nearest = (uint64_t)((raised - 1 + is_odd) >> 64);
   return nearest > low ? nearest : low + 1;
 }
 
 uint64_t nf_decimal_shortest(double value, int *exponent) {
-  uint64_t digits = shortest_exactly(value, exponent);
+  uint64_t digits = shortest_by_scaling(value, exponent);
   if (digits == 0)
     digits = shortest_with_library(value, exponent);
   for (; digits % 10000 == 0; digits /= 10000)

@@ -102,6 +102,8 @@ describe("frames", function()
     assert.same({ { r = 1, value = 4 }, { r = 2, value = 2 } }, means:totable())
     support.contains(means.notes[1], "skipped 1 missing value")
     support.close({ NAN, 8 }, runs:group("status"):sum("value"):column "value")
+    assert.same({ r = 1, count = 2, value_min = 4, value_max = 4, value_median = 4 },
+      runs:group("r"):summarize { value = { "min", "max", "median" } }[1])
     assert.equal(0, #runs:slice(1, 0):group("r"):mean())
   end)
 

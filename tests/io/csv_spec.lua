@@ -54,7 +54,8 @@ describe("CSV", function()
   end
 
   it("reads files without a header", function()
-    for _, text in ipairs { ROWS, "Title\n" .. ROWS, "# a remark\n" .. ROWS, (ROWS:gsub(",", " ")) } do
+    for _, text in ipairs { ROWS, "Title\n" .. ROWS, "Title,,\n" .. ROWS,
+      "# a remark\n" .. ROWS, (ROWS:gsub(",", " ")) } do
       assert.same(NUMBERS, read(text):matrix():totable())
       assert.is_true(read(text).unnamed)
     end
@@ -76,6 +77,7 @@ describe("CSV", function()
       { "a,b\nm,s\n1,2\n", "line 1 or line 2", { skip = 2, names = { "a", "b" } }, { a = 1, b = 2 } },
       { "0,1,2\n0.5,1.5,2.5\n", "header = true", { header = true }, { ["0"] = 0.5, ["1"] = 1.5, ["2"] = 2.5 } },
       { "a,b,c\n1,2\n3,4\n", "line 1 has 3 names", { skip = 1 }, { x1 = 1, x2 = 2 } },
+      { "a,b\nu,1\nv,2\nTotal,3\n", "line 4) is a total", { rows = { 1, -2 } }, { a = "u", b = 1 } },
       { "\xB5,b\n1,2\n", "not UTF-8", { encoding = "windows-1252" }, { ["µ"] = 1, b = 2 } },
     } do
       support.fails(function() read(case[1]) end, "data.csv", case[2])

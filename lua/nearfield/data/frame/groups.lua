@@ -49,11 +49,12 @@ end
 local function reduce(self, who, name, statistic, notes)
   local values = self._frame:column(name)
   if column.is_text(values) then errors.raise(who, 'column "%s" is text, and has no %s', name, statistic) end
-  local present = values:find_nonfinite() and (~values:isnan()):find() or values
-  if #present == #values then return values:reduce(self.labels, statistic, #self) end
+  local results = values:reduce(self.labels, statistic, #self)
+  local present = results:find_nonfinite() and (~values:isnan()):find() or values
+  if #present == #values then return results end
   notes[name] = ('skipped %s of "%s"'):format(summary.count(#values - #present, "missing value"), name)
   local labels = self.labels:take(present)
-  local results = values:take(present):reduce(labels, statistic, #self)
+  results = values:take(present):reduce(labels, statistic, #self)
   return labels:reduce(labels, "count", #self):gt(0):choose(results, 0 / 0)
 end
 

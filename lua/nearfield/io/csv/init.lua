@@ -12,6 +12,7 @@ local summary = require "nearfield.summary"
 local csv = {}
 
 local HEAD_BYTES = 1 << 16
+local TOTALS = { total = true, totals = true, sum = true, ["grand total"] = true }
 
 ---@param who string
 ---@param separator string?
@@ -136,6 +137,26 @@ local function read_rows(source, found, names, wishes)
     or "which could be a fraction or thousands")
 end
 
+--- Refuses a last row that is called a total and adds up the others, as spreadsheets have.
+---@param source nearfield.Source
+---@param frame nearfield.Frame
+local function check_no_total(source, frame)
+  local last, is_called, is_sum = #frame, false, false
+  if last < 3 or source.settings.rows then return end
+  local row = frame:row(last)
+  for _, value in pairs(row) do
+    is_called = is_called or type(value) == "string" and TOTALS[value:lower():match("^[^:]*")]
+  end
+  for name, value in pairs(is_called and row or {}) do
+    is_sum = is_sum or type(value) == "number"
+      and math.abs(frame:column(name):sum() - 2 * value) < 1e-3 * math.abs(value)
+  end
+  if is_sum then
+    source.fail("%s is a total; give rows = { 1, -2 } to leave it out, or { 1, -1 } to keep it",
+      frame:locate(last))
+  end
+end
+
 ---@param source nearfield.Source
 ---@return nearfield.Frame
 function csv.read(source)
@@ -163,10 +184,12 @@ function csv.read(source)
   if read.empty_rows > 0 then
     table.insert(notes, ("skipped %s of %s"):format(summary.count(read.empty_rows, "empty row"), source.path))
   end
-  return selection.rows(source, frames.assemble(source.who, names, columns, {
+  local frame = frames.assemble(source.who, names, columns, {
     notes = notes, unnamed = not (found.names or settings.names) or nil,
     _origin = { file = source.path, first_line = read.first_line, lines = read.lines },
-  }))
+  })
+  check_no_total(source, frame)
+  return selection.rows(source, frame)
 end
 
 ---@param path string

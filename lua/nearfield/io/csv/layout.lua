@@ -4,7 +4,10 @@ local native = require "nearfield.native.io"
 local layout = {}
 
 local SEPARATORS = { "\t", ";", "|", ",", " " }
+local PLAIN_ROWS, VOTING_ROWS, PROBE_BYTES = 16, 8, 1 << 14
 local NUMBER, WORD = "[inoeINOE]", "[tq!]"
+local VOTES = {}
+for letter in ("inoeINOEtq!"):gmatch(".") do VOTES[letter:byte()] = letter:find(NUMBER) and 1 or -1 end
 
 ---@class nearfield.CsvLayout
 ---@field dialect nearfield.CsvDialect
@@ -18,7 +21,7 @@ local NUMBER, WORD = "[inoeINOE]", "[tq!]"
 ---@field dialect nearfield.CsvDialect
 ---@field records nearfield.CsvRecord[]
 ---@field width integer the usual number of cells
----@field agreeing integer how many records have that many
+---@field agreeing number the share of the records that have that many
 ---@field share number of numbers among the cells of those that have any
 
 ---@param kinds string
@@ -50,14 +53,33 @@ local function usual_width(records)
 end
 
 ---@param source nearfield.Source
+---@param separator string
+---@return nearfield.CsvDialect
+local function dialect_of(source, separator)
+  local settings = source.settings
+  return { separator = separator, decimal = settings.decimal, decimal_is_sure = settings.decimal ~= nil,
+    hash_is_data = false, na = settings.na }
+end
+
+--- Whether rows of numbers follow the first record, all of its width, so that a longer look is not needed.
+---@param records nearfield.CsvRecord[]
+---@return boolean
+local function is_plain(records)
+  for i = 2, #records do
+    local kinds = records[i].kinds
+    if #kinds ~= #records[1].kinds or not kinds:find("[in].*[in]") then return false end
+  end
+  return true
+end
+
+---@param source nearfield.Source
 ---@param start integer
 ---@param separator string
 ---@return nearfield.CsvTrial
 local function try(source, start, separator)
-  local settings = source.settings
-  local dialect = { separator = separator, decimal = settings.decimal, decimal_is_sure = settings.decimal ~= nil,
-    hash_is_data = false, na = settings.na }
-  local records = native.sample(source.input, dialect, start)
+  local dialect = dialect_of(source, separator)
+  local records = native.sample(source.input, dialect, start, PLAIN_ROWS)
+  if not is_plain(records) then records = native.sample(source.input, dialect, start) end
   local width, agreeing, rows = usual_width(records), 0, {}
   for _, record in ipairs(records) do
     if fits(record, width) then
@@ -66,7 +88,8 @@ local function try(source, start, separator)
     end
   end
   local kinds = table.concat(rows)
-  return { dialect = dialect, records = records, width = width, agreeing = agreeing,
+  return { dialect = dialect, records = records, width = width,
+    agreeing = agreeing / math.max(#records, 1),
     share = (count(kinds, NUMBER) - count(kinds, "!")) / math.max(#kinds, 1) }
 end
 
@@ -79,7 +102,8 @@ local function is_better(trial, best)
   if not best then return true end
   if is_space and best.dialect.separator ~= "," and trial.agreeing <= 2 * best.agreeing then return false end
   -- One record more or less may be a title or a damaged row.
-  if math.abs(trial.agreeing - best.agreeing) > 1 or math.abs(trial.share - best.share) < 0.2 then
+  local lead = math.abs(trial.agreeing - best.agreeing) * math.min(#trial.records, #best.records)
+  if lead > 1.5 or math.abs(trial.share - best.share) < 0.2 then
     return trial.agreeing > best.agreeing
   end
   return trial.share > best.share
@@ -91,16 +115,15 @@ end
 ---@return nearfield.CsvTrial
 local function choose_separator(source, start, separator)
   if separator then return try(source, start, separator) end
-  local whole_lines, best = try(source, start, "\n"), nil
-  local last = whole_lines.records[#whole_lines.records]
-  local text = native.bytes(source.input, start, last and last.stop - start or 0)
+  local first, best = native.sample(source.input, dialect_of(source, "\n"), start, 1)[1], nil
+  local text = first and native.bytes(source.input, first.start, PROBE_BYTES) or ""
   for _, candidate in ipairs(SEPARATORS) do
     if text:find(candidate, 1, true) and candidate ~= source.settings.decimal then
       local trial = try(source, start, candidate)
       if is_better(trial, best) then best = trial end
     end
   end
-  return best or whole_lines
+  return best or try(source, start, "\n")
 end
 
 ---@param source nearfield.Source
@@ -117,22 +140,21 @@ local function line_of(source, record)
   return 1 + count(native.bytes(source.input, 0, record.start), "\n")
 end
 
---- The positions of the columns that hold numbers more often than words, below their first word.
+--- The positions of the columns that hold numbers at least as often as words.
 ---@param trial nearfield.CsvTrial
 ---@return integer[]
 local function numeric_columns(trial)
-  local rows, columns = {}, {}
-  for _, record in ipairs(trial.records) do
-    if fits(record, trial.width) and record.kinds:find(NUMBER) then rows[#rows + 1] = record.kinds end
+  local kinds, columns = {}, {}
+  for i = #trial.records, 1, -1 do
+    local record = trial.records[i]
+    if fits(record, trial.width) and record.kinds:find(NUMBER) then kinds[#kinds + 1] = record.kinds end
+    if #kinds == VOTING_ROWS then break end
   end
-  local kinds = {}
-  for i = math.max(1, #rows - 15), #rows do kinds[#kinds + 1] = rows[i]:gsub(NUMBER, "n"):gsub(WORD, "t") end
   for j = 1, trial.width do
     local balance, has_number = 0, false
     for _, row in ipairs(kinds) do
-      local letter = row:sub(j, j)
-      has_number = has_number or letter == "n"
-      balance = balance + (letter == "n" and 1 or letter == "t" and -1 or 0)
+      local vote = VOTES[row:byte(j)] or 0
+      balance, has_number = balance + vote, has_number or vote > 0
     end
     if has_number and balance >= 0 then columns[#columns + 1] = j end
   end
@@ -154,6 +176,7 @@ local function header_candidates(trial, numeric)
       if words == 0 and 2 * numbers > #numeric then break end
       local is_header = words > numbers or words > 0 and not kinds:find("[noeNOE]")
         or words + numbers == 0 and names > 0 and not kinds:find("?", 1, true) and #candidates == 0
+      if #numeric > 1 and record.kinds:find("^[tq]__+$") then is_header = false end
       if is_header and 2 * count(record.kinds, "[^_]") >= trial.width - 1 and names >= most then
         if names > most then candidates, most = {}, names end
         candidates[#candidates + 1] = (numbers == 0 or #candidates == 0) and record or nil
