@@ -32,10 +32,11 @@ space.OPTIONS = { space.METRIC, space.PERIOD }
 ---@return integer
 local function find_column(who, name, names)
   if type(name) ~= "string" then
-    return errors.raise(who, 'option "period" must be a list with a value for each column, or a table by name')
+    errors.raise(who, 'option "period" must be a list with a value for each column, or a table by name')
   elseif not names then
-    return errors.raise(who, 'option "period" names the column "%s", but the columns have no names', name)
+    errors.raise(who, 'option "period" names the column "%s", but the columns have no names', name)
   end
+  ---@cast names string[]
   local alike = {}
   for column, known in ipairs(names) do
     if known == name then return column end
