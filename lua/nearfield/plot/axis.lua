@@ -61,8 +61,9 @@ function axis.new(low, high, request)
   if not (grounded and low == 0) then low = finite(low - margin) end
   if not (grounded and high == 0 and low < 0) then high = finite(high + margin) end
 
-  local from, to = table.unpack(request.range or {})
-  from, to = from and from > -math.huge and scaled(from) or nil, to and to < math.huge and scaled(to) or nil
+  local first, last = table.unpack(request.range or {})
+  local from = first and first > -math.huge and scaled(first)
+  local to = last and last < math.huge and scaled(last)
   low, high = from or low, to or high
   if is_constant(low, high) or low > high and not (from and to) then
     if to and not from then

@@ -47,10 +47,8 @@ end
 ---@param values nearfield.Array
 ---@return nearfield.Array
 local function keep_whole(results, values)
-  if values:type() == "number" or not (native.reduce_columns(results:abs():reshape(), "max")[1] < 2 ^ 53) then
-    return results
-  end
-  return results:astype("integer")
+  local is_exact = values:type() ~= "number" and native.reduce_columns(results:abs():reshape(), "max")[1] < 2 ^ 53
+  return is_exact and results:astype("integer") or results
 end
 
 ---@type table<string, fun(split: nearfield.Split, share?: number): nearfield.Array>
