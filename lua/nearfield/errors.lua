@@ -28,6 +28,7 @@ end
 ---@param who string the public function, such as "nf.knn"
 ---@param format string as for `string.format`; the user's text goes in the arguments
 ---@param ... any
+---@return any ... nothing, but `return errors.raise(…)` may end any function
 function errors.raise(who, format, ...)
   error(errors.locate(who .. ": " .. format:format(...)), 0)
 end
