@@ -7,7 +7,7 @@ local native = {}
 ---@param list table
 ---@param count integer
 ---@param key? string|integer
----@return nearfield.Column?
+---@return nearfield.FrameColumn?
 ---@return integer bad_row the first that does not fit, if there is no column
 ---@return integer first_row the one that set the type
 function native.column(list, count, key) end

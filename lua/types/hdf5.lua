@@ -22,7 +22,7 @@ local native = {}
 ---@param count integer
 ---@param step integer
 ---@param chosen? integer[]
----@return nearfield.Column[]
+---@return nearfield.FrameColumn[]
 function native.read(file, path, first, count, step, chosen) end
 
 return native

@@ -20,7 +20,7 @@
 ---@field kinds string
 
 ---@class nearfield.CsvColumns
----@field columns table<integer, nearfield.Column>
+---@field columns table<integer, nearfield.FrameColumn>
 ---@field doubts table<integer, { row: integer, text: string, reason: string }> why numbers stayed text
 ---@field first_line integer
 ---@field lines? nearfield.Array each row's line, unless they follow each other
@@ -49,7 +49,7 @@
 ---@field create fun(path: string, label: string): nearfield.Output
 ---@field put fun(output: nearfield.Output, bytes: string|nearfield.Array)
 ---@field put_records fun(output: nearfield.Output, vectors: nearfield.Array[])
----@field put_csv fun(output: nearfield.Output, columns: nearfield.Column[], rows: integer, separator: string)
+---@field put_csv fun(output: nearfield.Output, columns: nearfield.FrameColumn[], rows: integer, separator: string)
 ---@field commit fun(output: nearfield.Output)
 ---@field parse_json fun(text: string, null: any): boolean, any, string[]
 ---@field quote_json fun(text: string): string?

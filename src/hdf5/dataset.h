@@ -1,4 +1,5 @@
-// HDF5 datasets as packed records, a block of rows at a time. Messages leave the file to the caller.
+// HDF5 datasets as packed records, a block of rows at a time. Messages leave the file to the
+// caller.
 #ifndef NF_HDF5_DATASET_H
 #define NF_HDF5_DATASET_H
 
@@ -35,8 +36,8 @@ typedef struct {
 // Opens a zeroed dataset.
 nf_status nf_hdf5_dataset_open(nf_task *task, hid_t file, const char *path, nf_hdf5_dataset *set);
 
-// Reads `count` rows, `step` apart from row `first`, of a dataset of rank 1 or 2. They go to `to`, or
-// if that is NULL to set->block, which takes set->block_rows and lasts until the next call.
+// Reads `count` rows, `step` apart from row `first`, of a dataset of rank 1 or 2. They go to `to`,
+// or if that is NULL to set->block, which takes set->block_rows and lasts until the next call.
 nf_status nf_hdf5_dataset_read(nf_task *task, nf_hdf5_dataset *set, size_t first, size_t count,
                                size_t step, void *to);
 

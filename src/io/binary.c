@@ -110,9 +110,6 @@ typedef struct {
 static nf_status unpack_range(void *context, size_t begin, size_t end, int worker) {
   const unpacking *job = context;
   const nf_binary_field *fields = job->fields;
-  if (job->field_count == 1 && nf_binary_is_native(fields, job->stride))
-    return nf_input_copy(job->task, job->input, job->start + 8 * begin, 8 * (end - begin),
-                         fields->values->numbers + begin);
   char *records = job->scratch + (size_t)worker * job->block * job->stride;
   for (size_t first = begin; first < end; first += job->block) {
     const size_t count = nf_size_min(job->block, end - first);
@@ -135,8 +132,23 @@ nf_status nf_binary_check_range(nf_task *task, const nf_binary_field *field, siz
   return NF_OK;
 }
 
+// A plain copy is bound by memory, and further threads only slow it.
+static nf_status copy_values(nf_task *task, const nf_input *input, size_t start, size_t bytes,
+                             char *to) {
+  for (size_t done = 0; done < bytes; done += GRAIN_BYTES) {
+    NF_TRY(nf_task_poll(task, "reading", (double)done / (double)bytes));
+    NF_TRY(nf_input_copy(task, input, start + done, nf_size_min(bytes - done, GRAIN_BYTES),
+                         to + done));
+  }
+  return NF_OK;
+}
+
 nf_status nf_binary_read(nf_task *task, const nf_input *input, size_t start, size_t count,
                          size_t stride, const nf_binary_field *fields, size_t field_count) {
+  if (field_count == 1 && nf_binary_is_native(fields, stride)) {
+    NF_TRY(copy_values(task, input, start, count * stride, fields->values->data));
+    return nf_binary_check_range(task, fields, count);
+  }
   const size_t block = nf_size_min(nf_size_blocks(BLOCK_BYTES, stride), count);
   unpacking job = {task, input, start, stride, block, fields, field_count, NULL};
   job.scratch = nf_memory_new((size_t)task->threads, block * stride);

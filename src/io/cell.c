@@ -28,10 +28,9 @@ static bool is_among(nf_text text, const char *const *words) {
 
 static bool is_missing(nf_text text) {
   static const char *const WORDS[] = {
-      "na",      "n/a",     "n.a.",    "null",  "none",   "<na>",    "missing", "?",
-      "-",       "--",      ".",       "–",     "—",      "#n/a",    "#na",     "#div/0!",
-      "#value!", "#num!",   "#ref!",   "#null!", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan",
-      NULL};
+      "na",    "n/a",    "n.a.",   "null",    "none",    "<na>",     "missing", "?",       "-",
+      "--",    ".",      "–",      "—",       "#n/a",    "#na",      "#div/0!", "#value!", "#num!",
+      "#ref!", "#null!", "1.#ind", "-1.#ind", "1.#qnan", "-1.#qnan", NULL};
   return is_among(text, WORDS);
 }
 
@@ -173,6 +172,7 @@ bool nf_cell_is_value(nf_text text) {
     text.length--;
   nf_cell_value value;
   return nf_cell_read(text, &(nf_cell_style){.mark = '.'}, &value) != NF_CELL_TEXT ||
+         nf_cell_read(text, &(nf_cell_style){.mark = ','}, &value) != NF_CELL_TEXT ||
          nf_cell_is_truth(text);
 }
 

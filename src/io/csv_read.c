@@ -154,8 +154,8 @@ static const char *read_record(const reading *job, const char *record, piece *pi
   }
   if (count >= csv->width && filled <= csv->width)
     return at;
-  *failure = count < csv->width ? (fault){FAULT_FEW, record, count}
-                                : (fault){FAULT_MANY, record, filled};
+  *failure =
+      count < csv->width ? (fault){FAULT_FEW, record, count} : (fault){FAULT_MANY, record, filled};
   return NULL;
 }
 

@@ -11,9 +11,9 @@ typedef struct {
   const char *begin, *end;
   char separator; // a space stands for any run of spaces and tabs; a line feed for none
   nf_cell_style style;
-  size_t width;       // cells in a row; 0 while that is unknown
-  bool hash_is_data;  // whether a full row may start with #
-  nf_text header;     // a line that is skipped wherever it comes again
+  size_t width;      // cells in a row; 0 while that is unknown
+  bool hash_is_data; // whether a full row may start with #
+  nf_text header;    // a line that is skipped wherever it comes again
 } nf_csv_text;
 
 typedef struct {
@@ -34,7 +34,8 @@ const char *nf_csv_scan_cell(const nf_csv_text *csv, const char *at, nf_csv_cell
 nf_cell_kind nf_csv_read_cell(const nf_csv_text *csv, const nf_csv_cell *cell,
                               nf_cell_value *value);
 
-// The text that a cell stands for. It is built in `room`, of the cell's length, if quotes are doubled.
+// The text that a cell stands for. It is built in `room`, of the cell's length, if quotes are
+// doubled.
 nf_text nf_csv_cell_text(const nf_csv_cell *cell, char *room);
 
 typedef enum { NF_LINE_DATA, NF_LINE_BLANK, NF_LINE_SEPARATORS, NF_LINE_COMMENT } nf_line_kind;

@@ -4,7 +4,8 @@ local support = require "support"
 
 describe("points", function()
   it("come from arrays, frames and lists", function()
-    for _, value in ipairs { { { 1, 2 } }, nf.array { { 1, 2 } }, { a = { 1 }, b = { 2 }, t = { "x" } }, { { a = 1, b = 2 } } } do
+    local list = { { 1, 2 } }
+    for _, value in ipairs { list, nf.array(list), { a = { 1 }, b = { 2 }, t = { "x" } }, { { a = 1, b = 2 } } } do
       assert.same({ { 1, 2 } }, points.from(value, "test"):totable())
     end
     assert.same({ { 1 }, { 2 } }, points.from({ 1, 2 }, "test"):totable())

@@ -124,6 +124,13 @@ describe("CSV", function()
     end
   end)
 
+  it("keeps text that looks like numbers with either mark", function()
+    for _, texts in ipairs { { "0", "0,", ",1" }, { "1,5", "2,5", "a" }, { "1.5", "NA" } } do
+      local frame = nf.frame { t = texts, x = nf.full(1.234, #texts) }
+      assert.same(frame:totable(), round_trip(frame):totable())
+    end
+  end)
+
   it("keeps formulas from running in a spreadsheet", function()
     local texts = { "=1+1", "+A1", "-A1", "@SUM(A1)", "\t=1", " =1", "'=1", "plain" }
     assert.same(texts, round_trip(nf.frame { ["=name"] = texts }):column "=name")
@@ -157,11 +164,13 @@ describe("CSV", function()
     assert.equal("1.5,-2.0,3000.0\n4.25,5.0,0.5\n", folder:read "out.csv")
     local values = { 0 / 0, 1 / 0, -1 / 0 }
     support.close(values, round_trip { x = values }:column "x")
+    support.close({ { 1, 0 / 0 } }, round_trip({ { 1, 0 / 0 } }):matrix())
     assert.same({ true, false }, round_trip({ true, false }):column(1):totable())
   end)
 
   it("reads standard input and writes standard output", function()
-    local run = support.run({ "-e", 'local nf = require "nearfield"; nf.write("-", nf.read "-")' }, { stdin = "a;b\n1;x\n" })
+    local run = support.run({ "-e", 'local nf = require "nearfield"; nf.write("-", nf.read "-")' },
+      { stdin = "a;b\n1;x\n" })
     assert.equal("a,b\n1,x\n", run.stdout)
   end)
 end)

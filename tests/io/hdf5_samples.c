@@ -60,15 +60,16 @@ static void write_compound(void) {
   H5Tinsert(type, "jets", offsetof(record, jets), H5Tvlen_create(H5T_NATIVE_INT));
   static record records[ROWS];
   for (int i = 0; i < ROWS; i++)
-    records[i] = (record){(INT64_C(1) << 60) + i, 0.5F * (float)i,  {i, -i},
-                          {(uint16_t)(60000 + i)}, (uint8_t)(i % 2), "mu",
+    records[i] = (record){(INT64_C(1) << 60) + i,  0.5F * (float)i,       {i, -i},
+                          {(uint16_t)(60000 + i)}, (uint8_t)(i % 2),      "mu",
                           i % 2 ? "odd" : "even",  {1, &records[i].event}};
   put(create("compound.h5"), "events", type, type, 1, (hsize_t[]){ROWS},
       chunked(1, (hsize_t[]){64}, H5Z_FILTER_DEFLATE), records);
 }
 
 // NOLINTNEXTLINE(readability-non-const-parameter): the library sets the signature
-static size_t keep_bytes(unsigned flags, size_t count, const unsigned *settings, size_t bytes, size_t *room, void **buffer) {
+static size_t keep_bytes(unsigned flags, size_t count, const unsigned *settings, size_t bytes,
+                         size_t *room, void **buffer) {
   (void)flags, (void)count, (void)settings, (void)room, (void)buffer;
   return bytes;
 }
@@ -93,7 +94,8 @@ int main(void) {
   put(file, "long", held, held, 1, (hsize_t[]){LONG_ROWS}, H5P_DEFAULT, values);
   put(file, "short", held, held, 1, (hsize_t[]){2}, H5P_DEFAULT, values);
 
-  H5Zregister(&(H5Z_class2_t){H5Z_CLASS_T_VERS, PRIVATE_FILTER, 1, 1, "squeeze", NULL, NULL, keep_bytes});
+  H5Zregister(
+      &(H5Z_class2_t){H5Z_CLASS_T_VERS, PRIVATE_FILTER, 1, 1, "squeeze", NULL, NULL, keep_bytes});
   put(create("filtered.h5"), "x", held, held, 1, (hsize_t[]){ROWS},
       chunked(1, (hsize_t[]){64}, PRIVATE_FILTER), values);
   write_compound();

@@ -11,7 +11,8 @@ describe(".npy", function()
   end
 
   it("reads each type, byte order and memory order", function()
-    for code, letter in pairs { f8 = "d", f4 = "f", i8 = "i8", i4 = "i4", i2 = "i2", i1 = "i1", u1 = "I1", u8 = "I8" } do
+    local letters = { f8 = "d", f4 = "f", i8 = "i8", i4 = "i4", i2 = "i2", i1 = "i1", u1 = "I1", u8 = "I8" }
+    for code, letter in pairs(letters) do
       for _, order in ipairs { "<", ">" } do
         local format, types = order .. letter:rep(6), "'" .. order .. code .. "'"
         local expected = { { 1, 2, 3 }, { 4, 5, 6 } }
@@ -20,7 +21,8 @@ describe(".npy", function()
       end
     end
     assert.same({ 1.5, -2 ^ -24 }, read("'<f2'", "False", "2,", ("<I2I2"):pack(0x3E00, 0x8001)):totable())
-    assert.same({ { 6, 4 } }, read("'|u1'", "False", "2, 3", "\1\2\3\4\5\6", { rows = { 2, 2 }, columns = { 3, 1 } }):totable())
+    assert.same({ { 6, 4 } },
+      read("'|u1'", "False", "2, 3", "\1\2\3\4\5\6", { rows = { 2, 2 }, columns = { 3, 1 } }):totable())
   end)
 
   it("reads records with padding and text", function()

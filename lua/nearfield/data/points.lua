@@ -49,7 +49,7 @@ end
 ---@return nearfield.Array
 local function numbers_in(texts)
   local numbers = {}
-  for i, text in ipairs(texts) do numbers[i] = tonumber(text) or 0 / 0 end
+  for i, text in ipairs(texts) do numbers[i] = tonumber(text) or (0 / 0) end
   return arrays.array(numbers, { type = "number" })
 end
 
@@ -114,7 +114,7 @@ local function finite_rows(matrix, frame, about, request)
   local i, j = matrix:find_nonfinite()
   if not (i and j) then return matrix end
   local is_kept = matrix:isfinite():all("rows")
-  local bad_rows = (~is_kept):find()
+  local bad_rows = is_kept:eq(false):find()
   if not request.drop then
     local value = matrix:get(i, j)
     errors.raise(request.who, "%s, column %s of %s is %s%s%s",
@@ -140,7 +140,8 @@ local function convert(value, who, settings, label, columns)
   local missing = settings and settings.missing
   local request = { who = who, label = label, columns = columns, drop = missing == "drop",
     hint = missing and '; missing = "drop" leaves such rows out' or "" }
-  local about, frame, matrix = { notes = {}, rows = #value }, nil, nil
+  local about = { notes = {}, rows = #value }
+  local frame, matrix
   if options.class_of(value) == "frame" then
     table.move(value.notes, 1, #value.notes, 1, about.notes)
     request.file = value:file()

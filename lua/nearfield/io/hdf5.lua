@@ -75,7 +75,7 @@ end
 ---@param path string
 ---@param rows integer
 ---@param chosen? integer[]
----@return nearfield.Column[]
+---@return nearfield.FrameColumn[]
 local function read_rows(source, path, rows, chosen)
   local first, last, step = selection.range(source, rows)
   return source.native.read(source.file, path, first, math.max((last - first) // step + 1, 0), step, chosen)
@@ -141,9 +141,9 @@ function hdf5.read(source)
   local about = native.describe(file, path) or source.fail('it has no dataset or group "%s"; %s', path,
     errors.suggest(path:match("^/*(.*)"), native.datasets(file)))
   if about.members then return read_frame(source, path, columns_of_group(source, path, about.members)) end
-  local shape, field = about.shape, about.fields[1]
+  local shape, field = assert(about.shape), about.fields[1]
   local is_plain = field and field.name == "" and field.is_readable and not field.is_text
-  if #shape ~= 1 and not (#shape == 2 and is_plain) then
+  if #shape ~= 1 and not (#shape == 2 and is_plain and shape[2] > 0) then
     source.fail('"%s" has the shape (%s); a table is a vector, or a matrix of numbers', path,
       table.concat(shape, ", "))
   end

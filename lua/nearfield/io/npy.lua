@@ -122,7 +122,8 @@ function npy.read(source)
   local code, list = header:match("'descr': *'([^']*)'"), header:match("'descr': *(%[.*%])")
   local order = header:match("'fortran_order': *(%a+)")
   if not (code or list) or order ~= "True" and order ~= "False" then source.fail("its header is damaged") end
-  local names, fields, stride = { "x1" }, {}, 0
+  local names, fields = { "x1" }, {}
+  local stride
   if code then
     fields[1] = field_of(source, code, 0)
     stride = fields[1].size

@@ -13,7 +13,8 @@ local selection = {}
 function selection.columns(source, names, keys)
   local position, chosen = {}, {}
   for j, name in ipairs(names) do position[name] = j end
-  for i, key in ipairs(type(keys) == "string" and { keys } or keys or names) do
+  if type(keys) == "string" then keys = { keys } end
+  for i, key in ipairs(keys or names) do
     chosen[i] = position[key] or position[frames.find(source.who, names, key, source.path)]
   end
   return chosen

@@ -73,8 +73,8 @@ static herr_t keep_dataset(hid_t group, const char *name, const H5L_info_t *link
   const H5I_type_t type = type_of_object(group, name);
   if (type != H5I_DATASET)
     return type == H5I_BADID && link->type == H5L_TYPE_HARD ? -1 : 0;
-  char **names = (char **)nf_memory_grow((void *)list->names, &list->capacity, list->count + 1,
-                                         sizeof *names);
+  char **names =
+      (char **)nf_memory_grow((void *)list->names, &list->capacity, list->count + 1, sizeof *names);
   if (!names)
     return -1;
   list->names = names;
@@ -82,7 +82,8 @@ static herr_t keep_dataset(hid_t group, const char *name, const H5L_info_t *link
   return names[list->count++] ? 0 : -1;
 }
 
-// Pushes the datasets in a group, in the order they were made if the file records it; or all below it.
+// Pushes the datasets in a group, in the order they were made if the file records it; or all below
+// it.
 static void push_datasets(lua_State *L, const char *path, bool is_deep) {
   const hid_t file = check_file(L);
   name_list *list = nf_lua_new_handle(L, &NAMES);
@@ -197,7 +198,7 @@ static void add_texts(lua_State *L, const nf_hdf5_dataset *set, const nf_hdf5_fi
     const char *text = set->block + i * set->width * set->value_size + field->layout.offset;
     size_t length = 0;
     if (field->layout.kind == NF_HDF5_POINTER) {
-      memcpy((void *)&text, text, sizeof text);
+      memcpy((void *)&text, (const void *)text, sizeof(const char *));
       length = text ? strlen(text) : 0;
     } else {
       length = strnlen(text, field->layout.size);

@@ -104,8 +104,8 @@ static int sample(lua_State *L) {
   const nf_csv_text csv = check_csv(L);
   const char *at = check_position(L, 3, &csv);
   lua_newtable(L);
-  for (size_t count = 0, bytes = 0; at < csv.end && count < most &&
-                                    (bytes < SAMPLE_BYTES || count < FEWEST_SAMPLE_ROWS);) {
+  for (size_t count = 0, bytes = 0;
+       at < csv.end && count < most && (bytes < SAMPLE_BYTES || count < FEWEST_SAMPLE_ROWS);) {
     if (nf_csv_line_kind(&csv, at) != NF_LINE_DATA) {
       at = nf_csv_skip_line(&csv, at);
       continue;

@@ -20,7 +20,7 @@ end
 
 ---@param records table[]
 ---@param who string
----@return table<string, nearfield.Column>
+---@return table<string, nearfield.FrameColumn>
 local function columns_of_records(records, who)
   local columns = {}
   for i = 1, #records do
@@ -37,7 +37,7 @@ end
 ---@param source nearfield.Array|any[][] a matrix or a list of rows
 ---@param names string[]?
 ---@param who string
----@return string[] names, nearfield.Column[] columns, table about
+---@return string[] names, nearfield.FrameColumn[] columns, table about
 local function from_rows(source, names, who)
   local is_list = type(source) == "table"
   local width = is_list and #source[1] or select(2, source:shape())
@@ -74,7 +74,7 @@ local frame_schema = options.schema("nf.frame", {
 --- The parts of the frame that the arguments of nf.frame describe.
 ---@param source table|nearfield.Array
 ---@param settings? { names: string[]? }|string[] the list of names alone will do
----@return string[] names, nearfield.Column[] columns, table? about
+---@return string[] names, nearfield.FrameColumn[] columns, table? about
 function build.columns(source, settings)
   local who = "nf.frame"
   options.argument(who, source, { "the data", "table|array" })

@@ -5,17 +5,17 @@ local errors = require "nearfield.errors"
 local native = require "nearfield.native.frame"
 local options = require "nearfield.options"
 
----@alias nearfield.Column nearfield.Array|string[]
+---@alias nearfield.FrameColumn nearfield.Array|string[]
 
 local column = {}
 
----@param values nearfield.Column
+---@param values nearfield.FrameColumn
 ---@return boolean
 function column.is_text(values)
   return type(values) == "table"
 end
 
----@param values nearfield.Column
+---@param values nearfield.FrameColumn
 ---@return "text"|"number"|"integer"|"boolean"
 function column.type(values)
   return column.is_text(values) and "text" or values:type()
@@ -27,7 +27,7 @@ end
 ---@param who string
 ---@param name string
 ---@param key? string|integer
----@return nearfield.Column
+---@return nearfield.FrameColumn
 function column.from_list(list, count, who, name, key)
   local values, row, first_row = native.column(list, count, key)
   if values then return values end
@@ -42,7 +42,7 @@ end
 
 ---@param value number|string|boolean
 ---@param count integer
----@return nearfield.Column
+---@return nearfield.FrameColumn
 function column.filled(value, count)
   if type(value) ~= "string" then
     local kind = type(value) == "boolean" and "boolean" or math.type(value) == "integer" and "integer" or "number"
@@ -57,7 +57,7 @@ end
 ---@param value any
 ---@param who string
 ---@param name string
----@return nearfield.Column
+---@return nearfield.FrameColumn
 function column.from(value, who, name)
   local class = options.class_of(value)
   if class == "array" then
@@ -76,16 +76,16 @@ function column.from(value, who, name)
   return column.from_list(value, count, who, name)
 end
 
----@param values nearfield.Column
+---@param values nearfield.FrameColumn
 ---@param rows nearfield.Array positions that are in range
----@return nearfield.Column
+---@return nearfield.FrameColumn
 function column.take(values, rows)
   return type(values) == "table" and native.take_texts(values, rows) or base.take(values, rows)
 end
 
 --- Columns end to end. All are text, or none.
----@param parts nearfield.Column[]
----@return nearfield.Column
+---@param parts nearfield.FrameColumn[]
+---@return nearfield.FrameColumn
 function column.join(parts)
   if not column.is_text(parts[1]) then return arrays.stack(parts) end
   local joined = {}
@@ -94,7 +94,7 @@ function column.join(parts)
 end
 
 --- A vector whose values are equal and ordered as the column's are.
----@param values nearfield.Column
+---@param values nearfield.FrameColumn
 ---@return nearfield.Array
 function column.keys(values)
   if type(values) ~= "table" then return values end
@@ -107,7 +107,7 @@ function column.keys(values)
 end
 
 --- Labels the rows that agree in all these columns alike, from 1 in order of first appearance.
----@param columns nearfield.Column[]
+---@param columns nearfield.FrameColumn[]
 ---@return nearfield.Array labels
 ---@return nearfield.Array firsts the first row of each label
 function column.groups(columns)
@@ -125,7 +125,7 @@ function column.groups(columns)
 end
 
 --- The mask of the rows that equal one of `wanted`. NaN finds the missing numbers.
----@param values nearfield.Column
+---@param values nearfield.FrameColumn
 ---@param wanted any[] texts for a text column, else numbers or booleans
 ---@return nearfield.Array
 function column.among(values, wanted)
@@ -143,7 +143,7 @@ function column.among(values, wanted)
   return mask
 end
 
----@param values nearfield.Column
+---@param values nearfield.FrameColumn
 ---@return nearfield.Array mask
 function column.missing(values)
   return column.among(values, { column.is_text(values) and "" or 0 / 0 })

@@ -16,7 +16,7 @@ local summary = require "nearfield.summary"
 ---@field notes string[]
 ---@field unnamed? boolean whether the names were made up, as for a file without a header
 ---@field _names string[]
----@field _columns table<string, nearfield.Column>
+---@field _columns table<string, nearfield.FrameColumn>
 ---@field _count integer
 ---@field _origin? nearfield.Origin
 local Frame = {}
@@ -33,7 +33,7 @@ end
 --- A frame of columns that are already vectors or lists of texts.
 ---@param who string
 ---@param names string[]
----@param columns nearfield.Column[]
+---@param columns nearfield.FrameColumn[]
 ---@param about? { notes: string[]?, unnamed: boolean?, _origin: nearfield.Origin? } such as a parent frame
 ---@return nearfield.Frame
 function frames.assemble(who, names, columns, about)
@@ -111,7 +111,7 @@ end
 
 ---@param frame nearfield.Frame
 ---@param names string[]
----@return nearfield.Column[]
+---@return nearfield.FrameColumn[]
 local function columns_of(frame, names)
   local columns = {}
   for j, name in ipairs(names) do columns[j] = frame._columns[name] end

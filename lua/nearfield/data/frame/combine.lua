@@ -13,7 +13,7 @@ local Frame = frames.methods
 ---@param who string
 ---@param parts nearfield.Frame[]
 ---@param name string
----@return nearfield.Column
+---@return nearfield.FrameColumn
 local function stacked_column(who, parts, name)
   local pieces = {}
   for _, part in ipairs(parts) do
@@ -81,7 +81,7 @@ local join_schema = options.schema("frame:join", {
 function Frame:join(other, given)
   local who = "frame:join"
   options.argument(who, other, { "the other frame", "frame" })
-  local settings = join_schema:check(type(given) == "string" and { on = given } or given)
+  local settings = join_schema:check(type(given) == "string" and { on = given } or given --[[@as table?]])
   local on, keys = settings.on and frames.resolve(self, who, settings.on) or {}, {}
   for _, name in ipairs(settings.on and {} or self._names) do on[#on + 1] = other:has(name) and name or nil end
   if #on == 0 then errors.raise(who, "the frames have no column in common") end

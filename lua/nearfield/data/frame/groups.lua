@@ -1,5 +1,4 @@
 --- The rows of a frame in groups, and each group's statistics.
-local arrays = require "nearfield.data.array"
 local column = require "nearfield.data.frame.column"
 local errors = require "nearfield.errors"
 local frames = require "nearfield.data.frame"
@@ -50,7 +49,7 @@ local function reduce(self, who, name, statistic, notes)
   local values = self._frame:column(name)
   if column.is_text(values) then errors.raise(who, 'column "%s" is text, and has no %s', name, statistic) end
   local results = values:reduce(self.labels, statistic, #self)
-  local present = results:find_nonfinite() and (~values:isnan()):find() or values
+  local present = results:find_nonfinite() and values:eq(values):find() or values
   if #present == #values then return results end
   notes[name] = ('skipped %s of "%s"'):format(summary.count(#values - #present, "missing value"), name)
   local labels = self.labels:take(present)
@@ -82,14 +81,14 @@ function Groups:count()
 end
 
 for _, statistic in ipairs(STATISTICS) do
-  Groups[statistic] = function(self, names)
+  rawset(Groups, statistic, function(self, names)
     local who, wanted = "groups:" .. statistic, {}
     local frame = names and self._frame or self._frame:drop(self.keys:names())
     for _, name in ipairs(frames.resolve(frame, who, names)) do
       if names or frame:type(name) ~= "text" then wanted[#wanted + 1] = { name, name, statistic } end
     end
     return tabulate(self, who, wanted)
-  end
+  end)
 end
 
 --- Several statistics at once: `{ pt = { "mean", "std" } }` gives `count`, `pt_mean` and `pt_std`.

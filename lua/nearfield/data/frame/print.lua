@@ -24,7 +24,7 @@ return function(frame)
     local name = j and names[j]
     table.insert(rows[1], shown(name or "…"))
     for line, i in ipairs(positions) do
-      table.insert(rows[line + 1], not (i and j) and "…" or shown(frame:column(name)[i]))
+      table.insert(rows[line + 1], not (i and j) and "…" or shown(frame:column(j --[[@as integer]])[i]))
     end
     if not j then
       local first, last = SHOWN_COLUMNS_AT_EACH_END + 1, #names - SHOWN_COLUMNS_AT_EACH_END

@@ -170,7 +170,8 @@ function csv.read(source)
     local values, doubt = read.columns[j], read.doubts[j]
     -- A separator at the end of each line makes a column with no name and no value.
     local is_padding = not settings.columns and not settings.names and (found.names and found.names[j] or "") == ""
-      and (found.names or j == found.width) and j > 1 and type(values) ~= "table" and values:isnan():all()
+      and (found.names or j == found.width) and found.kinds:sub(j, j) == "_" and type(values) ~= "table"
+      and values:isnan():all()
     if not is_padding then names[#names + 1], columns[#columns + 1] = all_names[j], values end
     if doubt then
       table.insert(notes, ('kept column "%s" of %s as text, since a number would lose digits of %s'):format(

@@ -13,6 +13,7 @@ for letter in ("inoeINOEtq!"):gmatch(".") do VOTES[letter:byte()] = letter:find(
 ---@field dialect nearfield.CsvDialect
 ---@field start integer the offset of the first row
 ---@field width integer
+---@field kinds string those of the cells of one row
 ---@field names? string[]
 ---@field has_row_labels? boolean
 
@@ -320,7 +321,7 @@ function layout.find(source, start, separator)
   for i, record in ipairs(trial.records) do all_kinds[i] = record.kinds end
   local kinds = table.concat(all_kinds)
   local has_bare_numbers = kinds:find("[inoe]") ~= nil
-  local found = { dialect = dialect, start = start, width = trial.width }
+  local found = { dialect = dialect, start = start, width = trial.width, kinds = all_kinds[#all_kinds] }
   local header, last, titles = nil, nil, 0
   if source.settings.header ~= false then
     local candidates = has_counting_header(source, trial) and { trial.records[1] } or header_candidates(trial, numeric)
@@ -339,9 +340,9 @@ function layout.find(source, start, separator)
       titles > 1 and "s" or "", source.path))
   end
   found.has_row_labels = found.names and found.names[1] == "" and found.width > 1
-    and all_kinds[#all_kinds]:find("^[iIq]") ~= nil
+    and found.kinds:find("^[iIq]") ~= nil
   dialect.hash_is_data = numeric[1] ~= 1
-  dialect.decimal = dialect.decimal or count(kinds, "[oO]") > count(kinds, "[nN]") and "," or "."
+  dialect.decimal = dialect.decimal or kinds:find("o") and not kinds:find("[nN]") and "," or "."
   return found
 end
 
