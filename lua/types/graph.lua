@@ -35,7 +35,7 @@
 ---@field find fun(lists: nearfield.Lists, row: integer, item: integer): integer?
 ---@field from_labels fun(labels: nearfield.Array, count: integer): nearfield.Lists
 ---@field from_pairs fun(count: integer, from: nearfield.Array, to: nearfield.Array): nearfield.Lists
----@field radius fun(places: nearfield.Places, radius: number, on_grid?: boolean): nearfield.Lists
+---@field radius fun(places: nearfield.Places, radius: number, lines?: nearfield.Array): nearfield.Lists
 ---@field nearest fun(places: nearfield.Places, k: integer): nearfield.Lists
 ---@field filter fun(graph: nearfield.Lists, keep: nearfield.Array): nearfield.Lists
 ---@field induce fun(graph: nearfield.Lists, included: nearfield.Array): nearfield.Lists
@@ -50,8 +50,9 @@ local native = {}
 ---@param kind nearfield.graph.Measure
 ---@param a nearfield.LinkVector
 ---@param b? nearfield.LinkVector for a cosine
+---@param limit? number for a mask of the lengths or cosines above it
 ---@return nearfield.Array
-function native.measure(graph, kind, a, b) end
+function native.measure(graph, kind, a, b, limit) end
 
 --- The column of `call(from, to, link)`.
 ---@param graph nearfield.Lists
@@ -92,10 +93,11 @@ function native.search(graph, starts, costs, limit) end
 function native.components(graph, least_size, included) end
 
 ---@param graph nearfield.Lists
----@param members nearfield.Lists
+---@param labels nearfield.Array of its components
+---@param count integer
 ---@return nearfield.Array sinks
 ---@return nearfield.Array cyclic
-function native.sinks(graph, members) end
+function native.sinks(graph, labels, count) end
 
 ---@param members nearfield.Lists
 ---@param places nearfield.Places

@@ -113,14 +113,17 @@ static uint32_t reach_cycle(const nf_lists *graph, uint32_t walker) {
   }
 }
 
-nf_status nf_graph_sinks(nf_task *task, const nf_lists *graph, const nf_lists *members,
+nf_status nf_graph_sinks(nf_task *task, const nf_lists *graph, const int64_t *labels, size_t count,
                          int64_t *sinks, uint8_t *cyclic) {
-  for (size_t c = 0; c < members->count; c++) {
+  size_t member = 0;
+  for (size_t c = 0; c < count; c++) {
     if (c % NF_ROW_GRAIN == 0)
       NF_TRY(nf_task_poll(task, NULL, 0));
-    if (nf_lists_size(members, c) == 0)
-      return nf_task_fail(task, NF_INVALID, "class %zu has no members", c + 1);
-    const uint32_t entry = reach_cycle(graph, *nf_lists_row(members, c));
+    while (member < graph->count && labels[member] != (int64_t)c + 1)
+      member++;
+    if (member == graph->count)
+      return nf_task_fail(task, NF_INVALID, "class %zu is out of order", c + 1);
+    const uint32_t entry = reach_cycle(graph, (uint32_t)member);
     uint32_t lowest = entry;
     for (uint32_t at = follow(graph, entry); at != entry; at = follow(graph, at))
       lowest = at < lowest ? at : lowest;

@@ -9,9 +9,9 @@
 nf_status nf_graph_components(nf_task *task, const nf_lists *graph, const uint8_t *included,
                               size_t least_size, int64_t *labels, size_t *count);
 
-// Follows each object's first link from the first member of each class. Writes where the walk
+// Follows each object's first link from the first member of each component. Writes where the walk
 // ends, counting from 1: at an object without links, or else (`cyclic`) the lowest on its cycle.
-nf_status nf_graph_sinks(nf_task *task, const nf_lists *graph, const nf_lists *members,
+nf_status nf_graph_sinks(nf_task *task, const nf_lists *graph, const int64_t *labels, size_t count,
                          int64_t *sinks, uint8_t *cyclic);
 
 // Copies the positions, moving members by whole periods so that each class lies in one piece: it

@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/sort.h"
 
+enum { EVEN_GRAIN = 1 << 17 };
+
 // How far off its line a rounded coordinate may be, in steps.
 static const double LINE_TOLERANCE = 0.02;
 // Values closer than this share of the mean gap between points differ by rounding alone.
@@ -85,8 +87,26 @@ static double fit_step(const double *lines, size_t count, size_t *single_gaps) {
   return step;
 }
 
-static void number_evenly(const axis_values *axis, double step, nf_grid_axis *found,
-                          double *cells) {
+typedef struct {
+  const axis_values *axis;
+  const nf_grid_axis *found;
+  double *cells;
+} numbering;
+
+static nf_status number_points(void *context, size_t begin, size_t end, int worker) {
+  (void)worker;
+  const numbering job = *(const numbering *)context;
+  const axis_values axis = *job.axis;
+  const nf_grid_axis found = *job.found;
+  for (size_t at = begin * axis.stride; at < end * axis.stride; at += axis.stride) {
+    const int64_t line = (int64_t)((axis.values[at] - found.origin) / found.step + 0.5);
+    job.cells[at] = (double)(line < (int64_t)found.lines ? line : line % (int64_t)found.lines);
+  }
+  return NF_OK;
+}
+
+static nf_status number_evenly(nf_task *task, const axis_values *axis, double step,
+                               nf_grid_axis *found, double *cells) {
   const double origin = axis->lines[0];
   const double period = axis->period / step;
   const bool closes = rint(period) >= 1 && period < (double)NF_MOST_OBJECTS &&
@@ -94,10 +114,8 @@ static void number_evenly(const axis_values *axis, double step, nf_grid_axis *fo
   const double lines =
       closes ? rint(period) : rint((axis->lines[axis->line_count - 1] - origin) / step) + 1;
   *found = (nf_grid_axis){(size_t)lines, origin, step, closes ? lines : period, true};
-  for (size_t i = 0; i < axis->count; i++) {
-    const double line = rint((axis->values[i * axis->stride] - origin) / step);
-    cells[i * axis->stride] = line < lines ? line : fmod(line, lines);
-  }
+  return nf_parallel_for(task, NULL, axis->count, EVEN_GRAIN, number_points,
+                         &(numbering){axis, found, cells});
 }
 
 static size_t rank_of(const axis_values *axis, double value) {
@@ -126,12 +144,13 @@ static void number_by_rank(const axis_values *axis, nf_grid_axis *found, double 
   }
 }
 
-static void number_lines(const axis_values *axis, nf_grid_axis *found, double *cells) {
+static nf_status number_lines(nf_task *task, const axis_values *axis, nf_grid_axis *found,
+                              double *cells) {
   if (axis->line_count == 1) {
     *found = (nf_grid_axis){1, axis->lines[0], 0, 0, true};
     for (size_t i = 0; i < axis->count; i++)
       cells[i * axis->stride] = 0;
-    return;
+    return NF_OK;
   }
   size_t single_gaps = 0;
   const double step = fit_step(axis->lines, axis->line_count, &single_gaps);
@@ -139,9 +158,10 @@ static void number_lines(const axis_values *axis, nf_grid_axis *found, double *c
   // Lines at 1, 2, 4, 8 are a stretched axis, not an even one that is mostly holes.
   const bool mostly_single = 2 * single_gaps >= axis->line_count - 1;
   if (step > 0 && (mostly_single || !shared))
-    number_evenly(axis, step, found, cells);
-  else if (shared)
+    return number_evenly(task, axis, step, found, cells);
+  if (shared)
     number_by_rank(axis, found, cells);
+  return NF_OK;
 }
 
 nf_status nf_grid_find_axis(nf_task *task, const nf_places *places, size_t count, size_t axis,
@@ -153,9 +173,9 @@ nf_status nf_grid_find_axis(nf_task *task, const nf_places *places, size_t count
                         .stride = places->space.dimension,
                         .count = count,
                         .period = places->space.periods ? places->space.periods[axis] : 0};
-  const nf_status status = find_lines(task, &values);
+  nf_status status = find_lines(task, &values);
   if (status == NF_OK)
-    number_lines(&values, found, cells + axis);
+    status = number_lines(task, &values, found, cells + axis);
   free(values.lines);
   return status;
 }

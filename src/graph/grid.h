@@ -18,9 +18,10 @@ typedef struct {
 nf_status nf_grid_find_axis(nf_task *task, const nf_places *places, size_t count, size_t axis,
                             nf_grid_axis *found, double *cells);
 
-// The same graph as nf_graph_radius with the Euclidean metric. It is several times quicker when
-// the positions are distinct cells of a well-filled grid, counted from 0.
-nf_status nf_graph_grid(nf_task *task, const nf_places *cells, size_t count, double radius,
-                        nf_lists *graph);
+// The same graph as nf_graph_radius with the Euclidean metric. The positions are cells, counted
+// from 0, of a grid with that many `lines` on each axis. Several times quicker if it is well
+// filled.
+nf_status nf_graph_grid(nf_task *task, const nf_places *cells, const int64_t *lines, size_t count,
+                        double radius, nf_lists *graph);
 
 #endif

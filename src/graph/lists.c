@@ -73,28 +73,60 @@ static inline void append(nf_lists *lists, size_t row, size_t item) {
 }
 
 typedef struct {
-  nf_row_maker make;
+  nf_chunk_maker make;
   const void *context;
   nf_lists *lists;
+  size_t *firsts; // where each chunk's items start, and then their total
 } building;
 
-static nf_status make_rows(void *context, size_t begin, size_t end, int worker) {
+static nf_status make_chunk(void *context, size_t begin, size_t end, int worker) {
   (void)worker;
   const building *job = context;
-  uint32_t *items = job->lists->items;
-  size_t *ends = job->lists->offsets + 1;
-  for (size_t row = begin; row < end; row++)
-    ends[row] += job->make(job->context, row, items ? items + ends[row] : NULL);
+  size_t *firsts = job->firsts + begin / NF_ROW_GRAIN;
+  if (job->lists->items)
+    job->make(job->context, begin, end, firsts[0], job->lists);
+  else
+    firsts[1] = job->make(job->context, begin, end, 0, NULL);
   return NF_OK;
+}
+
+static nf_status count_then_write(nf_task *task, building *job, size_t chunks) {
+  nf_lists *lists = job->lists;
+  NF_TRY(nf_parallel_for(task, NULL, lists->count, NF_ROW_GRAIN, make_chunk, job));
+  for (size_t chunk = 0; chunk < chunks; chunk++)
+    job->firsts[chunk + 1] += job->firsts[chunk];
+  lists->offsets = nf_memory_new(lists->count + 1, sizeof *lists->offsets);
+  lists->items = nf_memory_new(job->firsts[chunks], sizeof *lists->items);
+  if (!lists->offsets || !lists->items)
+    return NF_NO_MEMORY;
+  lists->offsets[0] = 0;
+  return nf_parallel_for(task, NULL, lists->count, NF_ROW_GRAIN, make_chunk, job);
+}
+
+nf_status nf_lists_build_chunks(nf_task *task, size_t count, size_t range, nf_chunk_maker make,
+                                const void *context, nf_lists *lists) {
+  *lists = (nf_lists){.count = count, .range = range};
+  const size_t chunks = (count + NF_ROW_GRAIN - 1) / NF_ROW_GRAIN;
+  building job = {make, context, lists, nf_memory_zeroed(chunks + 1, sizeof(size_t))};
+  const nf_status status = job.firsts ? count_then_write(task, &job, chunks) : NF_NO_MEMORY;
+  free(job.firsts);
+  return status;
+}
+
+typedef struct {
+  nf_row_maker make;
+  const void *context;
+} row_by_row;
+
+static size_t make_rows(const void *context, size_t begin, size_t end, size_t first,
+                        const nf_lists *lists) {
+  const row_by_row *job = context;
+  return nf_lists_make_rows(job->make, job->context, begin, end, first, lists);
 }
 
 nf_status nf_lists_build(nf_task *task, size_t count, size_t range, nf_row_maker make,
                          const void *context, nf_lists *lists) {
-  building job = {make, context, lists};
-  NF_TRY(start_sizes(count, range, lists));
-  NF_TRY(nf_parallel_for(task, NULL, count, NF_ROW_GRAIN, make_rows, &job));
-  NF_TRY(make_room(task, lists));
-  return nf_parallel_for(task, NULL, count, NF_ROW_GRAIN, make_rows, &job);
+  return nf_lists_build_chunks(task, count, range, make_rows, &(row_by_row){make, context}, lists);
 }
 
 // Scattered writes miss the cache, so even a linear pass can take seconds.

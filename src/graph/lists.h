@@ -55,6 +55,28 @@ typedef size_t (*nf_row_maker)(const void *context, size_t row, uint32_t *items)
 nf_status nf_lists_build(nf_task *task, size_t count, size_t range, nf_row_maker make,
                          const void *context, nf_lists *lists);
 
+// Makes lists [begin, end) and returns how many items they hold. With `lists` NULL it only counts;
+// otherwise it writes from items[first] on, and sets offsets[begin + 1 .. end].
+typedef size_t (*nf_chunk_maker)(const void *context, size_t begin, size_t end, size_t first,
+                                 const nf_lists *lists);
+
+// The body of a chunk maker that goes list by list. The compiler can inline `make` here.
+static inline size_t nf_lists_make_rows(nf_row_maker make, const void *context, size_t begin,
+                                        size_t end, size_t first, const nf_lists *lists) {
+  size_t at = first;
+  for (size_t row = begin; !lists && row < end; row++)
+    at += make(context, row, NULL);
+  for (size_t row = begin; lists && row < end; row++) {
+    at += make(context, row, lists->items + at);
+    lists->offsets[row + 1] = at;
+  }
+  return at - first;
+}
+
+// nf_lists_build for a maker that gains from seeing many lists at once.
+nf_status nf_lists_build_chunks(nf_task *task, size_t count, size_t range, nf_chunk_maker make,
+                                const void *context, nf_lists *lists);
+
 typedef struct {
   uint32_t row, item;
 } nf_pair;

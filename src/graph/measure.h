@@ -25,14 +25,21 @@ typedef struct {
   nf_link_vector a, b;
 } nf_measure;
 
+// Without `column`, a length or a cosine is only compared with `limit`, in an eighth of the memory.
+typedef struct {
+  double *column;
+  uint8_t *exceeds;
+  double limit;
+} nf_measured;
+
 // Results are the same on every vector level, and hold for values too large or small to square.
 nf_status nf_graph_measure(nf_task *task, const nf_lists *graph, const nf_measure *measure,
-                           double *column);
+                           nf_measured out);
 
 // Links [begin, end) of that column.
 NF_KERNEL_DECLARE(void, nf_measure_links,
                   (const nf_lists *graph, const nf_measure *measure, size_t begin, size_t end,
-                   double *column));
+                   nf_measured out));
 
 typedef enum {
   NF_NEARBY_MEAN,

@@ -18,34 +18,80 @@ typedef struct {
   const size_t *from, *to;
 } lane_ends;
 
+// Two axes of a vector on each link.
+typedef struct {
+  nf_f64v x, y;
+} plane;
+
 NF_INLINE nf_f64v gather(const double *values, const size_t *at) {
-#if defined(__AVX512F__)
-  return _mm512_i64gather_pd(_mm512_loadu_si512(at), values, sizeof *values);
-#else
   nf_f64v v = {0};
   for (int lane = 0; lane < LANES; lane++)
     v[lane] = values[at[lane]];
   return v;
+}
+
+// The two values at at[0], then those at at[2], and so on.
+NF_INLINE nf_f64v load_pairs(const double *values, const size_t *at) {
+#if defined(__AVX512F__)
+  const __m256d low = _mm256_loadu2_m128d(values + at[2], values + at[0]);
+  const __m256d high = _mm256_loadu2_m128d(values + at[6], values + at[4]);
+  return _mm512_insertf64x4(_mm512_castpd256_pd512(low), high, 1);
+#elif defined(__AVX2__)
+  return _mm256_loadu2_m128d(values + at[2], values + at[0]);
+#else
+  return nf_f64v_load(values + at[0]);
+#endif
+}
+
+// Neighbouring axes share a load, which is several times quicker than a gather for each.
+NF_INLINE plane gather_plane(const double *values, const size_t *at) {
+  const nf_f64v even = load_pairs(values, at);
+  const nf_f64v odd = load_pairs(values, at + 1);
+#if defined(NF_X86)
+  return (plane){NF_X86(unpacklo_pd)(even, odd), NF_X86(unpackhi_pd)(even, odd)};
+#else
+  return (plane){{even[0], odd[0]}, {even[1], odd[1]}};
 #endif
 }
 
 NF_INLINE bool any_lane(nf_i64v held) {
-  int64_t any = 0;
-  for (int lane = 0; lane < LANES; lane++)
-    any |= held[lane];
-  return any != 0;
+#if defined(__AVX512F__)
+  return _mm512_movepi64_mask((__m512i)held) != 0;
+#elif defined(NF_X86)
+  return NF_X86(movemask_pd)((nf_f64v)held) != 0;
+#else
+  return (held[0] | held[1]) != 0;
+#endif
+}
+
+NF_INLINE nf_f64v shortest(const nf_link_vector *vector, size_t axis, nf_f64v x) {
+  const double period = vector->periods ? vector->periods[axis] : 0;
+  return period != 0 ? x - period * ((x * (1 / period) + ROUNDER) - ROUNDER) : x;
 }
 
 NF_INLINE nf_f64v component(const nf_link_vector *vector, lane_ends ends, size_t axis) {
-  nf_f64v x = {0};
-  if (vector->at_from != 0)
-    x = vector->at_from * gather(vector->values + axis, ends.from);
-  if (vector->at_to != 0)
-    x += vector->at_to * gather(vector->values + axis, ends.to);
-  const double period = vector->periods ? vector->periods[axis] : 0;
-  if (period != 0)
-    x -= period * ((x * (1 / period) + ROUNDER) - ROUNDER);
-  return x;
+  return shortest(vector, axis,
+                  vector->at_from * gather(vector->values + axis, ends.from) +
+                      vector->at_to * gather(vector->values + axis, ends.to));
+}
+
+// Components `axis` and the next, which is zero past the last.
+NF_INLINE plane components(const nf_link_vector *vector, lane_ends ends, size_t axis,
+                           size_t dimension) {
+  if (axis + 1 == dimension)
+    return (plane){component(vector, ends, axis), {0}};
+  const plane from = gather_plane(vector->values + axis, ends.from);
+  const plane to = gather_plane(vector->values + axis, ends.to);
+  return (plane){shortest(vector, axis, vector->at_from * from.x + vector->at_to * to.x),
+                 shortest(vector, axis + 1, vector->at_from * from.y + vector->at_to * to.y)};
+}
+
+NF_INLINE plane scaled(plane v, nf_f64v factor) {
+  return (plane){v.x * factor, v.y * factor};
+}
+
+NF_INLINE nf_f64v dot(plane a, plane b) {
+  return a.x * b.x + a.y * b.y;
 }
 
 NF_INLINE nf_i64v is_extreme(nf_f64v square) {
@@ -53,18 +99,18 @@ NF_INLINE nf_i64v is_extreme(nf_f64v square) {
 }
 
 // The power of two that brings the largest component near 1, and so changes no digit.
-static nf_f64v rescaling(const nf_link_vector *vector, lane_ends ends, size_t dimension) {
+static nf_f64v rescaling(nf_link_vector vector, lane_ends ends, size_t dimension) {
   nf_f64v largest = nf_f64v_fill(DBL_MIN);
   for (size_t axis = 0; axis < dimension; axis++)
-    largest = nf_f64v_max(nf_f64v_abs(component(vector, ends, axis)), largest);
+    largest = nf_f64v_max(nf_f64v_abs(component(&vector, ends, axis)), largest);
   return 1 / (nf_f64v)((nf_i64v)largest & (INT64_C(0x7FF) << 52));
 }
 
 NF_INLINE nf_f64v squared(const nf_measure *measure, lane_ends ends, nf_f64v factor) {
   nf_f64v sum = {0};
-  for (size_t axis = 0; axis < measure->dimension; axis++) {
-    const nf_f64v x = component(&measure->a, ends, axis) * factor;
-    sum += x * x;
+  for (size_t axis = 0; axis < measure->dimension; axis += 2) {
+    const plane a = scaled(components(&measure->a, ends, axis, measure->dimension), factor);
+    sum += dot(a, a);
   }
   return sum;
 }
@@ -73,7 +119,7 @@ NF_INLINE nf_f64v length(const nf_measure *measure, lane_ends ends) {
   const nf_f64v square = squared(measure, ends, nf_f64v_fill(1));
   if (!any_lane(is_extreme(square)))
     return nf_f64v_sqrt(square);
-  const nf_f64v factor = rescaling(&measure->a, ends, measure->dimension);
+  const nf_f64v factor = rescaling(measure->a, ends, measure->dimension);
   return nf_f64v_sqrt(squared(measure, ends, factor)) / factor;
 }
 
@@ -84,12 +130,12 @@ typedef struct {
 NF_INLINE products multiply(const nf_measure *measure, lane_ends ends, nf_f64v a_factor,
                             nf_f64v b_factor) {
   products sums = {0};
-  for (size_t axis = 0; axis < measure->dimension; axis++) {
-    const nf_f64v a = component(&measure->a, ends, axis) * a_factor;
-    const nf_f64v b = component(&measure->b, ends, axis) * b_factor;
-    sums.aa += a * a;
-    sums.ab += a * b;
-    sums.bb += b * b;
+  for (size_t axis = 0; axis < measure->dimension; axis += 2) {
+    const plane a = scaled(components(&measure->a, ends, axis, measure->dimension), a_factor);
+    const plane b = scaled(components(&measure->b, ends, axis, measure->dimension), b_factor);
+    sums.aa += dot(a, a);
+    sums.ab += dot(a, b);
+    sums.bb += dot(b, b);
   }
   return sums;
 }
@@ -102,8 +148,8 @@ NF_INLINE nf_f64v cosine(const nf_measure *measure, lane_ends ends) {
   const nf_f64v one = nf_f64v_fill(1);
   products sums = multiply(measure, ends, one, one);
   if (any_lane(is_extreme(sums.aa) | is_extreme(sums.bb)))
-    sums = multiply(measure, ends, rescaling(&measure->a, ends, measure->dimension),
-                    rescaling(&measure->b, ends, measure->dimension));
+    sums = multiply(measure, ends, rescaling(measure->a, ends, measure->dimension),
+                    rescaling(measure->b, ends, measure->dimension));
   const nf_f64v ratio = ratio_or_zero(sums.ab, nf_f64v_sqrt(sums.aa * sums.bb));
   return nf_f64v_max(nf_f64v_min(ratio, one), -one);
 }
@@ -145,26 +191,43 @@ NF_INLINE size_t find_ends(const nf_lists *graph, size_t row, size_t first, size
   return row;
 }
 
-void NF_KERNEL(nf_measure_links)(const nf_lists *graph, const nf_measure *measure, size_t begin,
-                                 size_t end, double *column) {
-  const nf_measure own = *measure;
+NF_INLINE void measure_block(const nf_measure *measure, const size_t *from, const size_t *to,
+                             size_t count, double *restrict values) {
+  for (size_t i = 0; measure->kind == NF_COSINE && i < count; i += LANES)
+    nf_f64v_store(values + i, cosine(measure, (lane_ends){from + i, to + i}));
+  for (size_t i = 0; measure->kind == NF_LENGTH && i < count; i += LANES)
+    nf_f64v_store(values + i, length(measure, (lane_ends){from + i, to + i}));
+}
+
+NF_INLINE void measure_range(const nf_lists *graph, nf_measure own, size_t dimension, size_t begin,
+                             size_t end, nf_measured out) {
   size_t from[BLOCK + RUN];
   size_t to[BLOCK];
   double values[BLOCK];
+  own.dimension = dimension;
   size_t row = nf_lists_owner(graph, begin);
   for (size_t first = begin; first < end; first += BLOCK) {
     const size_t count = nf_size_min(BLOCK, end - first);
-    row = find_ends(graph, row, first, count, own.dimension, from, to);
-    for (size_t i = 0; i < count; i += LANES) {
-      const lane_ends ends = {from + i, to + i};
-      if (own.kind == NF_COSINE)
-        nf_f64v_store(values + i, cosine(&own, ends));
-      else if (own.kind == NF_LENGTH)
-        nf_f64v_store(values + i, length(&own, ends));
-      else
-        write_rows(&own, ends, nf_size_min(LANES, count - i), column + (first + i) * own.dimension);
+    row = find_ends(graph, row, first, count, dimension, from, to);
+    if (own.kind == NF_COMPONENTS || own.kind == NF_DIRECTION) {
+      for (size_t i = 0; i < count; i += LANES)
+        write_rows(&own, (lane_ends){from + i, to + i}, nf_size_min(LANES, count - i),
+                   out.column + (first + i) * dimension);
+      continue;
     }
-    if (own.kind == NF_COSINE || own.kind == NF_LENGTH)
-      memcpy(column + first, values, count * sizeof *values);
+    measure_block(&own, from, to, count, values);
+    if (out.column)
+      memcpy(out.column + first, values, count * sizeof *values);
+    else
+      for (size_t i = 0; i < count; i++)
+        out.exceeds[first + i] = values[i] > out.limit;
   }
+}
+
+void NF_KERNEL(nf_measure_links)(const nf_lists *graph, const nf_measure *measure, size_t begin,
+                                 size_t end, nf_measured out) {
+  if (measure->dimension == 2)
+    measure_range(graph, *measure, 2, begin, end, out);
+  else
+    measure_range(graph, *measure, measure->dimension, begin, end, out);
 }

@@ -1,5 +1,6 @@
 // Keeping some of a graph's links: by a mask, by another graph, or by score.
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "graph/graph.h"
 
 #include <string.h>
@@ -9,27 +10,46 @@ typedef struct {
   const uint8_t *keep;
 } filtering;
 
-static size_t filter_row(const void *context, size_t row, uint32_t *items) {
+// Lists may be short and uneven, so the links go in one flat loop, which notes how many were kept
+// before each; the offsets are read from that.
+static size_t filter_rows(const void *context, size_t begin, size_t end, size_t first,
+                          const nf_lists *lists) {
+  enum { BLOCK = 2048 };
   const filtering *job = context;
-  const uint32_t *given = nf_lists_row(job->graph, row);
-  const uint8_t *keep = job->keep + job->graph->offsets[row];
-  size_t size = nf_lists_size(job->graph, row);
-  size_t kept = 0;
-  // Ending on a kept link lets the loop write without a branch and stay within its own row.
-  while (items && size > 0 && !keep[size - 1])
-    size--;
-  for (size_t i = 0; i < size; i++) {
-    if (items)
-      items[kept] = given[i];
-    kept += keep[i];
+  const size_t *offsets = job->graph->offsets;
+  const uint32_t *given = job->graph->items;
+  const uint8_t *keep = job->keep;
+  const size_t stop = offsets[end];
+  size_t at = first;
+  if (!lists) {
+    for (size_t link = offsets[begin]; link < stop; link++)
+      at += keep[link];
+    return at;
   }
-  return kept;
+  size_t *ends = lists->offsets + 1;
+  for (size_t start = offsets[begin], row = begin; row < end; start += BLOCK) {
+    const size_t size = nf_size_min(BLOCK, stop - start);
+    uint32_t kept[BLOCK];
+    uint16_t before[BLOCK + 1];
+    size_t count = 0;
+    for (size_t i = 0; i < size; i++) {
+      before[i] = (uint16_t)count;
+      kept[count] = given[start + i];
+      count += keep[start + i];
+    }
+    before[size] = (uint16_t)count;
+    memcpy(lists->items + at, kept, count * sizeof *kept);
+    for (; row < end && offsets[row + 1] <= start + size; row++)
+      ends[row] = at + before[offsets[row + 1] - start];
+    at += count;
+  }
+  return at - first;
 }
 
 nf_status nf_graph_filter(nf_task *task, const nf_lists *graph, const uint8_t *keep,
                           nf_lists *kept) {
-  return nf_lists_build(task, graph->count, graph->range, filter_row, &(filtering){graph, keep},
-                        kept);
+  return nf_lists_build_chunks(task, graph->count, graph->range, filter_rows,
+                               &(filtering){graph, keep}, kept);
 }
 
 static size_t induce_row(const void *context, size_t row, uint32_t *items) {

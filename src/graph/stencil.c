@@ -8,6 +8,8 @@
 // Past these, the search tree does as well.
 enum { MOST_AXES = 12, MOST_OFFSETS = 1024, MOST_CELLS_PER_OBJECT = 32 };
 
+static const uint32_t ON_THE_RIM = UINT32_MAX;
+
 typedef struct {
   int32_t along[MOST_AXES];
   ptrdiff_t jump; // through the table
@@ -20,29 +22,23 @@ typedef struct {
   int64_t lines[MOST_AXES], stride[MOST_AXES], reach[MOST_AXES];
   bool closed[MOST_AXES];
   size_t table_size;
-  uint32_t *table; // the object in each cell, or NF_NO_OBJECT
+  uint32_t *table;  // the object in each cell, or NF_NO_OBJECT
+  uint32_t *places; // of each object in the table, if the whole stencil fits round it
   bool full;
   size_t size;
   offset *offsets;
 } stencil;
 
-static bool measure_axes(stencil *grid, const nf_space *space, size_t count) {
+static bool measure_axes(stencil *grid, const nf_space *space, const int64_t *sizes, size_t count) {
   double cell_count = 1;
   for (size_t axis = grid->dimension; axis-- > 0;) {
-    double highest = 0;
-    for (size_t i = 0; i < count; i++) {
-      const double line = grid->cells[i * grid->dimension + axis];
-      if (!(line >= 0 && line < (double)NF_MOST_OBJECTS) || line != (double)(int32_t)line)
-        return false;
-      highest = line > highest ? line : highest;
-    }
     const double period = space->periods ? space->periods[axis] : 0;
-    if (period != 0 && (period != rint(period) || period <= highest))
+    const double lines = (double)sizes[axis];
+    if (period != 0 && period != lines)
       return false;
-    const double lines = period != 0 ? period : highest + 1;
     grid->stride[axis] = (int64_t)cell_count;
     cell_count *= lines;
-    if (cell_count > (double)MOST_CELLS_PER_OBJECT * (double)count)
+    if (cell_count > fmin((double)MOST_CELLS_PER_OBJECT * (double)count, ON_THE_RIM))
       return false;
     grid->lines[axis] = (int64_t)lines;
     grid->closed[axis] = period != 0;
@@ -52,28 +48,24 @@ static bool measure_axes(stencil *grid, const nf_space *space, size_t count) {
   return true;
 }
 
-// The object's place in the table, and whether the whole stencil fits round it.
-static inline ptrdiff_t locate(const stencil *grid, size_t object, bool *inside) {
-  ptrdiff_t place = 0;
-  bool fits = true;
-  for (size_t axis = 0; axis < grid->dimension; axis++) {
-    const int64_t line = (int64_t)grid->cells[object * grid->dimension + axis];
-    place += line * grid->stride[axis];
-    fits &= (line >= grid->reach[axis]) & (line + grid->reach[axis] < grid->lines[axis]);
-  }
-  *inside = fits;
-  return place;
-}
-
-// False if two objects share a cell.
-static bool fill_table(stencil *grid, size_t count) {
-  memset(grid->table, 0xFF, grid->table_size * sizeof *grid->table);
+// False if two objects share a cell, or one is in none.
+static bool fill_table(stencil *shared, size_t count) {
+  const stencil grid = *shared;
+  memset(grid.table, 0xFF, grid.table_size * sizeof *grid.table);
   for (size_t object = 0; object < count; object++) {
-    bool inside = false;
-    uint32_t *cell = &grid->table[locate(grid, object, &inside)];
-    if (*cell != NF_NO_OBJECT)
+    int64_t place = 0;
+    bool fits = true;
+    for (size_t axis = 0; axis < grid.dimension; axis++) {
+      const int64_t line = (int64_t)grid.cells[object * grid.dimension + axis];
+      if ((uint64_t)line >= (uint64_t)grid.lines[axis])
+        return false;
+      place += line * grid.stride[axis];
+      fits &= (line >= grid.reach[axis]) & (line + grid.reach[axis] < grid.lines[axis]);
+    }
+    if (grid.table[place] != NF_NO_OBJECT)
       return false;
-    *cell = (uint32_t)object;
+    grid.table[place] = (uint32_t)object;
+    grid.places[object] = fits ? (uint32_t)place : ON_THE_RIM;
   }
   return true;
 }
@@ -130,10 +122,9 @@ static int compare_ranks(const void *a, const void *b) {
 // Whichever way a file runs through its grid, what is sorted round one cell is sorted round most.
 static void order_offsets(stencil *grid, size_t count) {
   for (size_t object = count / 2; object < count; object++) {
-    bool inside = false;
-    const uint32_t *centre = grid->table + locate(grid, object, &inside);
+    bool inside = grid->places[object] != ON_THE_RIM;
     for (size_t s = 0; inside && s < grid->size; s++) {
-      grid->offsets[s].rank = centre[grid->offsets[s].jump];
+      grid->offsets[s].rank = grid->table[grid->places[object] + grid->offsets[s].jump];
       inside = grid->offsets[s].rank != NF_NO_OBJECT;
     }
     if (inside) {
@@ -143,17 +134,32 @@ static void order_offsets(stencil *grid, size_t count) {
   }
 }
 
-static size_t link_cell(const void *context, size_t object, uint32_t *items) {
+static size_t link_rim_cell(const stencil *grid, size_t object, uint32_t *items) {
+  size_t found = 0;
+  for (size_t s = 0; s < grid->size; s++) {
+    const uint32_t other = object_at(grid, object, &grid->offsets[s]);
+    if (items && other != NF_NO_OBJECT)
+      items[found] = other;
+    found += other != NF_NO_OBJECT;
+  }
+  if (items)
+    nf_items_sort(items, found);
+  return found;
+}
+
+static inline size_t link_cell(const void *context, size_t object, uint32_t *restrict items) {
   const stencil *grid = context;
-  bool inside = false;
-  const uint32_t *centre = grid->table + locate(grid, object, &inside);
-  if (inside && grid->full && !items)
-    return grid->size;
+  if (grid->places[object] == ON_THE_RIM)
+    return link_rim_cell(grid, object, items);
+  const size_t size = grid->size;
+  if (grid->full && !items)
+    return size;
+  const uint32_t *centre = grid->table + grid->places[object];
   size_t found = 0;
   uint32_t previous = 0;
   bool sorted = true;
-  for (const offset *step = grid->offsets; step < grid->offsets + grid->size; step++) {
-    const uint32_t other = inside ? centre[step->jump] : object_at(grid, object, step);
+  for (size_t s = 0; s < size; s++) {
+    const uint32_t other = centre[grid->offsets[s].jump];
     if (other == NF_NO_OBJECT)
       continue;
     if (items)
@@ -167,25 +173,34 @@ static size_t link_cell(const void *context, size_t object, uint32_t *items) {
   return found;
 }
 
-nf_status nf_graph_grid(nf_task *task, const nf_places *cells, size_t count, double radius,
-                        nf_lists *graph) {
+static size_t link_cells(const void *context, size_t begin, size_t end, size_t first,
+                         const nf_lists *lists) {
+  const stencil grid = *(const stencil *)context;
+  return nf_lists_make_rows(link_cell, &grid, begin, end, first, lists);
+}
+
+nf_status nf_graph_grid(nf_task *task, const nf_places *cells, const int64_t *lines, size_t count,
+                        double radius, nf_lists *graph) {
   stencil grid = {.cells = cells->points, .dimension = cells->space.dimension};
-  if (grid.dimension > MOST_AXES || !(radius >= 0) || !measure_axes(&grid, &cells->space, count))
+  if (grid.dimension > MOST_AXES || !(radius >= 0) ||
+      !measure_axes(&grid, &cells->space, lines, count))
     return nf_graph_radius(task, cells, count, radius, graph);
   grid.table = nf_memory_new(grid.table_size, sizeof *grid.table);
+  grid.places = nf_memory_new(count, sizeof *grid.places);
   grid.offsets = nf_memory_new(MOST_OFFSETS, sizeof *grid.offsets);
   const double reach = radius * (1 + NF_RADIUS_TOLERANCE);
   nf_status status = NF_NO_MEMORY;
-  if (grid.table && grid.offsets) {
+  if (grid.table && grid.places && grid.offsets) {
     if (list_offsets(&grid, (offset){0}, 0, reach * reach) && fill_table(&grid, count)) {
       order_offsets(&grid, count);
-      status = nf_lists_build(task, count, count, link_cell, &grid, graph);
+      status = nf_lists_build_chunks(task, count, count, link_cells, &grid, graph);
       graph->symmetric = true;
     } else {
       status = nf_graph_radius(task, cells, count, radius, graph);
     }
   }
   free(grid.table);
+  free(grid.places);
   free(grid.offsets);
   return status;
 }

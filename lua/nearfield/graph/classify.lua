@@ -51,7 +51,7 @@ function by.sink(score)
         graph:degrees():argmax())
     end
     local labels, count = native.components(graph.links, 1, graph.included)
-    local sinks, cyclic = native.sinks(graph.links, native.from_labels(labels, count))
+    local sinks, cyclic = native.sinks(graph.links, labels, count)
     return { labels = labels, count = count, graph = graph, features = { sink = sinks, cyclic = cyclic } }
   end)
 end

@@ -104,20 +104,30 @@ function Columns:cosine(at_start, at_end)
   return native.measure(self.links, "cosine", { values = a, from = 1, to = 0 }, { values = b, from = 0, to = 1 })
 end
 
-local ALIGNMENT = options.schema("graph:alignment", {
-  { "at", "string", default = "both", choices = { "both", "from", "to" },
-    help = "the end whose vector counts; both are added" },
-})
+local AT = { "at", "string", default = "both", choices = { "both", "from", "to" },
+  help = "the end whose vector counts; both are added" }
+local ALIGNMENT = options.schema("graph:alignment", { AT })
+
+--- `graph:alignment` for another function, or with a limit the mask of the links that exceed it.
+---@param schema nearfield.Schema
+---@param graph nearfield.GraphColumns
+---@param feature any
+---@param given table?
+---@param limit? number
+---@return nearfield.Array
+local function align(schema, graph, feature, given, limit)
+  local at, values = schema:check(given).at, graph.objects:feature(feature, schema.who)
+  check_width(schema.who, values, graph.objects.dimension)
+  return native.measure(graph.links, "cosine",
+    { values = values, from = at == "to" and 0 or 1, to = at == "from" and 0 or 1 }, step_in(graph.objects), limit)
+end
 
 --- The cosine between each link and a vector feature, summed over its two ends. It is 0 where either is zero.
 ---@param feature nearfield.Feature
 ---@param given? { at?: "both"|"from"|"to" }
 ---@return nearfield.Array
 function Columns:alignment(feature, given)
-  local at, values = ALIGNMENT:check(given).at, self.objects:feature(feature, ALIGNMENT.who)
-  check_width(ALIGNMENT.who, values, self.objects.dimension)
-  return native.measure(self.links, "cosine",
-    { values = values, from = at == "to" and 0 or 1, to = at == "from" and 0 or 1 }, step_in(self.objects))
+  return align(ALIGNMENT, self, feature, given)
 end
 
 local NEARBY = options.schema("graph:nearby", {
@@ -136,4 +146,4 @@ function Columns:nearby(column, statistic, given)
     NEARBY:check(given).depth)
 end
 
-return Columns
+return { methods = Columns, align = align, AT = AT }

@@ -6,9 +6,8 @@ local options = require "nearfield.options"
 --- The steps of `nf.flows`, for a field with the feature `flow`. `with` changes any of them.
 local flow_hierarchy = nf.hierarchy {
   { "neighbors", radius = 1.5, function(at) return nf.aggregate(at.field, nf.near.grid(at.radius)) end },
-  { "cosine", function(at) return at.neighbors:alignment("flow") end },
-  { "aligned", theta = 0.8, function(at) return at.neighbors:above(at.cosine, at.theta) end },
-  { "score", d = 0.03, function(at) return at.aligned:carry(at.cosine) - at.d * at.aligned:steps() end },
+  { "aligned", theta = 0.8, function(at) return at.neighbors:along("flow", at.theta) end },
+  { "score", d = 0.03, function(at) return at.aligned:alignment("flow") - at.d * at.aligned:steps() end },
   { "forward", function(at) return at.aligned:best_out(at.score) end },
   { "classes", function(at) return nf.classify(at.forward, nf.by.sink()) end },
   { "chains", function(at) return at.forward:best_in(at.forward:carry(at.score)) end },

@@ -17,6 +17,7 @@ local graphs = {}
 ---@field other? nearfield.Graph
 ---@field keep? nearfield.Array which links of `graph` were kept
 ---@field values? nearfield.Array the column of `graph` that decided
+---@field measure? fun(): nearfield.Array computes that column, where it was not stored
 ---@field limit? number
 
 ---@class nearfield.Graph: nearfield.GraphColumns
@@ -27,7 +28,7 @@ local graphs = {}
 ---@field included? nearfield.Array the objects of a subgraph
 ---@field source nearfield.Source
 ---@field notes string[]
-local Graph = checks.merged(columns)
+local Graph = checks.merged(columns.methods)
 
 local metatable = { __name = "nearfield.graph" }
 
@@ -185,6 +186,19 @@ end
 ---@return nearfield.Graph
 function Graph:below(column, limit)
   return limited(self, "below", column, limit)
+end
+
+local ALONG = options.schema("graph:along", { columns.AT })
+
+--- Keeps the links whose `alignment` with a vector feature exceeds a limit, without storing that column.
+---@param feature nearfield.Feature
+---@param limit number
+---@param given? { at?: "both"|"from"|"to" }
+---@return nearfield.Graph
+function Graph:along(feature, limit, given)
+  options.argument(ALONG.who, limit, { "the limit", "number" })
+  return kept(self, { step = "along", keep = columns.align(ALONG, self, feature, given, limit), limit = limit,
+    measure = function() return self:alignment(feature, given) end })
 end
 
 --- `graph:best_out` or `graph:best_in`, on behalf of another function.

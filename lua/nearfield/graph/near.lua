@@ -41,7 +41,7 @@ function near.grid(steps)
   steps = options.argument("nf.near.grid", steps, { "the number of steps", "number", default = 1, min = 0 })
   return rules.near("grid radius " .. rules.number(steps), function(on)
     local grid = on:grid()
-    if grid then return native.radius(grid, steps, true) end
+    if grid then return native.radius(grid, steps, grid.lines) end
     return native.radius(on, steps * on:spacing()),
       { #on > 0 and ("the points are not on a grid, so a step is their spacing, %.4g"):format(on:spacing()) or nil }
   end)

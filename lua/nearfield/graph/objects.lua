@@ -22,6 +22,7 @@ local objects = {}
 ---@field points nearfield.Array each object's cell, from 0
 ---@field periods? nearfield.Array in steps
 ---@field metric "euclidean"
+---@field lines nearfield.Array on each axis
 ---@field axes nearfield.GridAxis[]
 
 ---@class nearfield.Outlines
@@ -244,13 +245,16 @@ end
 local function find_grid(self)
   local cells, axes = native.find_grid(self)
   if not (cells and axes) then return false end
-  local periods, room, spanned = {}, 1.0, 0
+  local periods, lines, room, spanned = {}, {}, 1.0, 0
   for j, axis in ipairs(axes) do
-    periods[j], room, spanned = axis.period, room * axis.lines, spanned + (axis.lines > 1 and 1 or 0)
+    periods[j], lines[j] = axis.period, axis.lines
+    room, spanned = room * axis.lines, spanned + (axis.lines > 1 and 1 or 0)
   end
-  local grid = { points = cells, axes = axes, metric = "euclidean", periods = self.periods and arrays.array(periods) }
+  local grid = { points = cells, axes = axes, lines = arrays.array(lines), metric = "euclidean",
+    periods = self.periods and arrays.array(periods) }
   -- Scattered points rounded to a few digits lie on lines too, but few of them have a point in the next cell.
-  return (2 * #self >= room or native.describe(native.radius(grid, 1, true)) >= 0.9 * spanned * #self) and grid
+  if 2 * #self >= room then return grid end
+  return native.describe(native.radius(grid, 1, grid.lines)) >= 0.9 * spanned * #self and grid
 end
 
 --- The grid that the objects lie on, or nil. Rows may come in any order, and cells may be empty.

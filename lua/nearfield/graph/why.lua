@@ -41,9 +41,10 @@ local function dropped(graph, i, j)
   local source, link = graph.source, ("%d → %d"):format(i, j)
   local step = source.step
   if step == "best_out" or step == "best_in" then return outscored(source, i, j) end
-  if step == "above" or step == "below" then
-    return ("%s has the value %s, which is not %s %s"):format(link,
-      summary.value(source.values[source.graph:link(i, j)]), step, summary.value(source.limit))
+  if source.limit then
+    return ("%s has the %s %s, which is not %s %s"):format(link, step == "along" and "cosine" or "value",
+      summary.value((source.values or source.measure())[source.graph:link(i, j)]),
+      step == "below" and step or "above", summary.value(source.limit))
   end
   if step == "subgraph" then return ("%d is outside the subgraph"):format(graph.included[i] and j or i) end
   return link .. (step == "filter" and " failed the predicate" or step == "mutual" and " has no link back"

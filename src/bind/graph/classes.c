@@ -17,20 +17,15 @@ static int components(lua_State *L) {
   return 2;
 }
 
-static const nf_lists *check_members(lua_State *L, int index, const nf_lists *graph) {
-  const nf_lists *members = nf_lua_check_lists(L, index);
-  luaL_argcheck(L, members->range == graph->count, index, "members of this graph expected");
-  return members;
-}
-
 static int sinks(lua_State *L) {
   const nf_lists *graph = nf_lua_check_graph(L, 1);
-  const nf_lists *members = check_members(L, 2, graph);
-  int64_t *found = nf_lua_new_vector(L, NF_INTEGER, members->count)->integers;
-  uint8_t *cyclic = nf_lua_new_vector(L, NF_BOOLEAN, members->count)->booleans;
+  const int64_t *labels = nf_lua_check_sized(L, 2, NF_INTEGER, graph->count)->integers;
+  const size_t count = nf_lua_check_count(L, 3);
+  int64_t *found = nf_lua_new_vector(L, NF_INTEGER, count)->integers;
+  uint8_t *cyclic = nf_lua_new_vector(L, NF_BOOLEAN, count)->booleans;
   nf_lua_call call;
   nf_task *task = nf_lua_begin(L, &call, "nf.classify");
-  nf_lua_end(&call, nf_graph_sinks(task, graph, members, found, cyclic));
+  nf_lua_end(&call, nf_graph_sinks(task, graph, labels, count, found, cyclic));
   return 2;
 }
 

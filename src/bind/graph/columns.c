@@ -21,18 +21,22 @@ static int measure(lua_State *L) {
   static const char *const kinds[] = {"components", "direction", "length", "cosine", NULL};
   const nf_lists *graph = nf_lua_check_graph(L, 1);
   nf_measure wanted = {.kind = (nf_measure_kind)luaL_checkoption(L, 2, NULL, kinds)};
-  lua_settop(L, 4);
+  lua_settop(L, 5);
   wanted.a = check_link_vector(L, 3, graph->count, &wanted.dimension);
   luaL_argcheck(L, wanted.dimension > 0, 3, "no columns");
   if (wanted.kind == NF_COSINE)
     wanted.b = check_link_vector(L, 4, graph->count, &wanted.dimension);
   const size_t links = nf_lists_total(graph);
-  const nf_array *column = wanted.kind == NF_COSINE || wanted.kind == NF_LENGTH
-                               ? nf_lua_new_vector(L, NF_NUMBER, links)
-                               : nf_lua_new_matrix(L, NF_NUMBER, links, wanted.dimension);
+  nf_measured out = {.limit = luaL_optnumber(L, 5, 0)};
+  if (wanted.kind == NF_COMPONENTS || wanted.kind == NF_DIRECTION)
+    out.column = nf_lua_new_matrix(L, NF_NUMBER, links, wanted.dimension)->numbers;
+  else if (lua_isnil(L, 5))
+    out.column = nf_lua_new_vector(L, NF_NUMBER, links)->numbers;
+  else
+    out.exceeds = nf_lua_new_vector(L, NF_BOOLEAN, links)->booleans;
   nf_lua_call call;
   nf_task *task = nf_lua_begin(L, &call, "graph:length");
-  nf_lua_end(&call, nf_graph_measure(task, graph, &wanted, column->numbers));
+  nf_lua_end(&call, nf_graph_measure(task, graph, &wanted, out));
   return 1;
 }
 

@@ -21,15 +21,19 @@ static int from_pairs(lua_State *L) {
 
 static int radius(lua_State *L) {
   const double reach = luaL_checknumber(L, 2);
-  const bool on_grid = lua_toboolean(L, 3);
+  lua_settop(L, 3);
   size_t count = SIZE_MAX;
   const nf_places places = nf_lua_check_places(L, 1, &count);
+  const nf_array *lines =
+      lua_isnil(L, 3) ? NULL
+                      : nf_lua_check_integers(L, 3, places.space.dimension, 1, NF_MOST_OBJECTS);
   nf_lists *graph = nf_lua_new_lists(L);
   nf_lua_call call;
   nf_task *task = nf_lua_begin(L, &call, "nf.aggregate");
-  nf_lua_end_lists(
-      &call, (on_grid ? nf_graph_grid : nf_graph_radius)(task, &places, count, reach, graph),
-      graph);
+  const nf_status status = lines
+                               ? nf_graph_grid(task, &places, lines->integers, count, reach, graph)
+                               : nf_graph_radius(task, &places, count, reach, graph);
+  nf_lua_end_lists(&call, status, graph);
   return 1;
 }
 
@@ -143,10 +147,8 @@ static int find_grid(lua_State *L) {
 }
 
 const luaL_Reg nf_lua_graph_functions[] = {
-    {"from_pairs", from_pairs}, {"radius", radius},
-    {"nearest", nearest},       {"filter", filter},
-    {"reverse", reverse},       {"combine", combine},
-    {"symmetrize", symmetrize}, {"contract", contract},
-    {"find_grid", find_grid},   {"induce", induce},
-    {NULL, NULL},
+    {"from_pairs", from_pairs}, {"radius", radius},     {"nearest", nearest},
+    {"filter", filter},         {"reverse", reverse},   {"combine", combine},
+    {"symmetrize", symmetrize}, {"contract", contract}, {"find_grid", find_grid},
+    {"induce", induce},         {NULL, NULL},
 };
