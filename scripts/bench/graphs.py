@@ -32,7 +32,7 @@ def windows(side: int, i: int, j: int) -> tuple[tuple[slice, slice], tuple[slice
     return here, there
 
 
-def numpy_classes(u: np.ndarray, v: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
+def numpy_classes(u: np.ndarray, v: np.ndarray) -> tuple[int, np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
     """Steps 1 to 3 with shifted slices, so that no edge list is ever built."""
     side = len(u)
     best, jump = np.full(u.shape, -np.inf), np.zeros(u.shape, np.int32)
@@ -47,34 +47,59 @@ def numpy_classes(u: np.ndarray, v: np.ndarray) -> tuple[int, np.ndarray, np.nda
         np.copyto(jump[here], j * side + i, where=wins)
     starts = np.flatnonzero(jump)
     ends = starts + jump.ravel()[starts]
-    return components(u.size, starts, ends)[0], starts, ends, best.ravel()[starts]
+    return *components(u.size, starts, ends), starts, ends, best.ravel()[starts]
+
+
+def numpy_edge_classes(u: np.ndarray, v: np.ndarray) -> int:
+    """Steps 1 to 3 on a list of edges, which like ours would serve any neighbourhood graph."""
+    index, flow = np.arange(u.size, dtype=np.int32).reshape(u.shape), (u.ravel(), v.ravel())
+    starts, ends = (np.concatenate([index[windows(len(u), *at)[end]].ravel() for at in OFFSETS]) for end in (0, 1))
+    x, y = (axis.ravel().astype(float) for axis in np.indices(u.shape)[::-1])
+    dx, dy = x[ends] - x[starts], y[ends] - y[starts]
+    a, b = (component[starts] + component[ends] for component in flow)
+    length = np.sqrt(dx * dx + dy * dy)
+    cosine = (a * dx + b * dy) / (np.sqrt(a * a + b * b) * length)
+    aligned = np.flatnonzero(cosine > 0.8)
+    starts, ends, score = starts[aligned], ends[aligned], cosine[aligned] - 0.03 * length[aligned]
+    top = np.full(u.size, -np.inf)
+    np.maximum.at(top, starts, score)
+    wins = score == top[starts]
+    return components(u.size, starts[wins], ends[wins])[0]
+
+
+def touching(labels: np.ndarray) -> np.ndarray:
+    """The pairs of different labels in neighbouring cells, with repeats. -1 is no label."""
+    pairs = []
+    for at in OFFSETS[4:]:
+        a, b = (labels[window] for window in windows(len(labels), *at))
+        differ = (a != b) & (a >= 0) & (b >= 0)
+        pairs.append((a[differ], b[differ]))
+    return np.concatenate(pairs, axis=1)
 
 
 def numpy_bundles(points: np.ndarray, u: np.ndarray, v: np.ndarray) -> int:
-    """All six steps. Of each curve it measures only the direction."""
-    _, starts, ends, score = numpy_classes(u, v)
-    top = np.full(u.size, -np.inf)
+    """All six steps. Curves get no order, tangents or curvature, which bundling does not need."""
+    class_count, classes, starts, ends, score = numpy_classes(u, v)
+    sinks = classes.copy()
+    sinks[starts] = -1
+    basins = components(class_count, *touching(sinks.reshape(u.shape)))[1][classes]
+    top, before = np.full(u.size, -np.inf), np.full(u.size, -1)
     np.maximum.at(top, ends, score)
-    before = np.full(u.size, -1)
     wins = score == top[ends]
     before[ends[wins]] = starts[wins]
     ends = np.flatnonzero(before >= 0)
     count, labels = components(u.size, before[ends], ends)
-    is_last = np.ones(u.size, bool)
-    is_last[before[ends]] = False
-    direction = np.zeros((count, 2))
-    direction[labels[is_last]] = points[is_last]
-    direction[labels[before < 0]] -= points[before < 0]
-    direction /= np.maximum(np.hypot(*direction.T), 1e-300)[:, None]
-    is_curve = np.bincount(labels) > 1
-    labels, is_last, joins = labels.reshape(u.shape), is_last.reshape(u.shape), []
-    for i, j in OFFSETS[4:]:
-        here, there = windows(len(u), i, j)
-        a, b = labels[here].ravel(), labels[there].ravel()
-        alike = np.einsum("ij,ij->i", direction.take(a, 0), direction.take(b, 0)) > 0.95
-        joined = (alike | (is_last[here] & is_last[there]).ravel()) & (a != b) & is_curve[a] & is_curve[b]
-        joins.append((a[joined], b[joined]))
-    return components(count, *np.concatenate(joins, axis=1))[0] - int((~is_curve).sum())
+    size, basin = np.bincount(labels), np.empty(count, int)
+    basin[labels] = basins
+    dx, dy = (axis[ends] - axis[before[ends]] for axis in points.T)
+    length, east, north = (np.bincount(labels[ends], w, count) for w in (np.sqrt(dx * dx + dy * dy), dx, dy))
+    x, y = (np.bincount(labels, axis) / size for axis in points.T)
+    a, b = touching(np.where(size[labels] > 1, labels, -1).reshape(u.shape))
+    beside = coo_array((np.ones(len(a), bool), (a, b)), shape=(count, count)).tocsr().tocoo()
+    a, b = beside.row, beside.col
+    offset = (np.hypot(x[a] - x[b], y[a] - y[b]) + abs(length[a] - length[b]) / 2) / np.minimum(length[a], length[b])
+    joined = (east[a] * east[b] + north[a] * north[b] >= 0) & (offset < 0.1) | (basin[a] == basin[b])
+    return components(count, a[joined], b[joined])[0] - int((size == 1).sum())
 
 
 def wavy_field(side: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -109,19 +134,20 @@ for side in (1000, 100):
         points, u, v = wavy_field(side)
         flow = np.column_stack([u.ravel(), v.ravel()])
         ours = case.lua("return #nf.flows(points, flow).classes", result="value", points=points, flow=flow)
-        assert ours == case.peer("NumPy", lambda: numpy_classes(u, v)[0])
+        assert ours == case.peer("NumPy slices", lambda: numpy_classes(u, v)[0])
+        assert ours == case.peer("NumPy edges", lambda: numpy_edge_classes(u, v), target=case.target)
     if case := harness.case(f"flow bundles, {side} grid", target=3 if side == 1000 else 2):
         points, u, v = wavy_field(side)
         flow = np.column_stack([u.ravel(), v.ravel()])
         ours = case.lua("return #nf.flows(points, flow).bundles", result="value", points=points, flow=flow)
-        assert ours == case.peer("NumPy", lambda: numpy_bundles(points, u, v))
+        assert ours == case.peer("NumPy slices", lambda: numpy_bundles(points, u, v))
 
 if case := harness.case("another field, 21 grid", target=2):
     points, u, v = wavy_field(21)
     flow = np.column_stack([u.ravel(), v.ravel()])
     code = "return #run:rerun { field = run.field:with { flow = flow } }.classes"
     ours = case.lua(code, setup="local run = nf.flows(points, flow)", result="value", points=points, flow=flow)
-    assert ours == case.peer("NumPy", lambda: numpy_classes(u, v)[0])
+    assert ours == case.peer("NumPy slices", lambda: numpy_classes(u, v)[0])
 
 SPARSE = "local graph = nf.aggregate(x, nf.near.radius(0.002)); local classes = nf.classify(graph)"
 

@@ -94,6 +94,7 @@ static nf_status collect_pairs(void *context, size_t begin, size_t end, int work
   const contraction job = *(const contraction *)context;
   const size_t *offsets = job.graph->offsets;
   const uint32_t *items = job.graph->items;
+  const bool symmetric = job.graph->symmetric;
   collector *found = &job.collectors[worker];
   if (!found->recent)
     found->recent = nf_memory_zeroed((size_t)1 << job.recent_bits, sizeof *found->recent);
@@ -103,8 +104,10 @@ static nf_status collect_pairs(void *context, size_t begin, size_t end, int work
   uint64_t *recent = found->recent;
   for (size_t row = begin; row < end; row++) {
     const uint64_t from = (uint64_t)job.labels[row];
-    const size_t stop = from ? offsets[row + 1] : 0;
-    for (size_t link = offsets[row]; link < stop; link++) {
+    // Of a symmetric graph, the rising links are enough.
+    const size_t least = symmetric ? row : 0;
+    const size_t start = from ? offsets[row] : offsets[row + 1];
+    for (size_t link = offsets[row + 1]; link-- > start && items[link] >= least;) {
       const uint64_t to = (uint64_t)job.labels[items[link]];
       const uint64_t key = from << 32 | to;
       uint64_t *slot = &recent[key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - job.recent_bits)];
@@ -130,6 +133,15 @@ static nf_status join_collectors(collector *collectors, int count) {
   return NF_OK;
 }
 
+static nf_status add_reverses(collector *found) {
+  const size_t count = found->count;
+  if (!make_room(found, count))
+    return NF_NO_MEMORY;
+  for (size_t p = 0; p < count; p++)
+    found->pairs[found->count++] = (nf_pair){found->pairs[p].item, found->pairs[p].row};
+  return NF_OK;
+}
+
 nf_status nf_graph_contract(nf_task *task, const nf_lists *graph, const int64_t *labels,
                             size_t classes, nf_lists *contracted) {
   collector *collectors = nf_memory_zeroed((size_t)task->threads, sizeof *collectors);
@@ -139,6 +151,8 @@ nf_status nf_graph_contract(nf_task *task, const nf_lists *graph, const int64_t 
   nf_status status = nf_parallel_for(task, NULL, graph->count, NF_ROW_GRAIN, collect_pairs, &job);
   if (status == NF_OK)
     status = join_collectors(collectors, task->threads);
+  if (status == NF_OK && graph->symmetric)
+    status = add_reverses(collectors);
   if (status == NF_OK)
     status = nf_graph_from_pairs(task, classes, collectors->pairs, collectors->count, contracted);
   for (int worker = 0; worker < task->threads; worker++) {

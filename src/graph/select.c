@@ -52,7 +52,7 @@ nf_status nf_graph_filter(nf_task *task, const nf_lists *graph, const uint8_t *k
                                &(filtering){graph, keep}, kept);
 }
 
-static size_t induce_row(const void *context, size_t row, uint32_t *items) {
+static inline size_t induce_row(const void *context, size_t row, uint32_t *items) {
   const filtering *job = context;
   const uint32_t *given = nf_lists_row(job->graph, row);
   const size_t size = job->keep[row] ? nf_lists_size(job->graph, row) : 0;
@@ -65,10 +65,16 @@ static size_t induce_row(const void *context, size_t row, uint32_t *items) {
   return kept;
 }
 
+static size_t induce_rows(const void *context, size_t begin, size_t end, size_t first,
+                          const nf_lists *lists) {
+  const filtering job = *(const filtering *)context;
+  return nf_lists_make_rows(induce_row, &job, begin, end, first, lists);
+}
+
 nf_status nf_graph_induce(nf_task *task, const nf_lists *graph, const uint8_t *included,
                           nf_lists *kept) {
-  NF_TRY(nf_lists_build(task, graph->count, graph->range, induce_row, &(filtering){graph, included},
-                        kept));
+  NF_TRY(nf_lists_build_chunks(task, graph->count, graph->range, induce_rows,
+                               &(filtering){graph, included}, kept));
   kept->symmetric = graph->symmetric;
   return NF_OK;
 }

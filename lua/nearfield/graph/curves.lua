@@ -37,7 +37,8 @@ local function describe(classes, settings)
   local first, last = native.ends(paths)
   local centroids = features.centroid
   features.centroid, features.closed = nil, closed
-  features.start, features.finish = parts.points:take(first), parts.points:take(closed:choose(first, last))
+  features.first, features.last = first, closed:choose(first, last)
+  features.start, features.finish = parts.points:take(first), parts.points:take(features.last)
 
   local methods = {}
 

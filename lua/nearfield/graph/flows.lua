@@ -12,12 +12,20 @@ local flow_hierarchy = nf.hierarchy {
   { "classes", function(at) return nf.classify(at.forward, nf.by.sink()) end },
   { "chains", function(at) return at.forward:best_in(at.forward:carry(at.score)) end },
   { "curves", function(at) return nf.redescribe(nf.classify(at.chains, { min_size = 2 }), nf.shape.curve) end },
-  { "similar", alike = 0.95, function(at)
-    local beside = nf.aggregate(at.curves, nf.near.parts(at.neighbors))
-    local ends = at.neighbors:subgraph(at.chains:degrees():eq(0))
-    return beside:above(beside:cosine("direction"), at.alike):union(nf.aggregate(at.curves, nf.near.parts(ends)))
+  { "basins", function(at)
+    local sinks = at.neighbors:subgraph(at.forward:degrees():eq(0))
+    return nf.classify(nf.aggregate(nf.redescribe(at.classes), nf.near.parts(sinks)))
   end },
-  { "bundles", function(at) return nf.redescribe(nf.classify(at.similar)) end },
+  { "beside", function(at) return nf.aggregate(at.curves, nf.near.parts(at.neighbors)) end },
+  { "alike", gap = 0.1, function(at)
+    local forwards = at.beside:filter(at.beside:cosine("direction"):ge(0))
+    local a, b = forwards:from("length"), forwards:to("length")
+    return forwards:below((forwards:length() + (a - b):abs() / 2) / a:minimum(b), at.gap)
+  end },
+  { "converging", function(at)
+    return at.beside:filter(at.beside:difference(at.basins.labels[at.classes.labels[at.curves.features.last]]):eq(0))
+  end },
+  { "bundles", function(at) return nf.redescribe(nf.classify(at.alike:union(at.converging))) end },
 }
 
 local defaults = flow_hierarchy.parameters
@@ -26,8 +34,8 @@ local FLOWS = options.schema("nf.flows", {
   { "theta", "number", default = defaults.theta, min = -1, max = 1,
     help = "the cosine that a link must exceed with the flow" },
   { "d", "number", default = defaults.d, help = "what each grid step of length takes from a link's score" },
-  { "alike", "number", default = defaults.alike, min = -1, max = 1,
-    help = "the cosine that two curves must exceed to run alike" },
+  { "gap", "number", default = defaults.gap, min = 0,
+    help = "curves run alike if they stay closer than this share of their length" },
 }, objects.OPTIONS)
 
 --- Finds the flow classes of a vector field, the curves that it runs along, and their bundles.
