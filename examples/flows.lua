@@ -60,7 +60,7 @@ local alike = beside:cosine("direction"):ge(0) & offset:lt(p.gap)
 local bundles = nf.classify(beside, alike | beside:difference(basins.labels[class_of_curve]):eq(0))
 
 for _, level in ipairs { field, classes, curves, bundles } do print(level) end
-if p.curves then nf.write(p.curves, curves:with { bundle = bundles.labels }:frame()) end
+if p.curves then nf.write(p.curves, curves:with { bundle = bundles.labels }) end
 
 local function stage(title, layer)
   return nf.plot.figure { layer, title = title, equal = true, legend = false }

@@ -149,7 +149,7 @@ describe("the links between levels", function()
 
   it("export each level", function()
     local folder <close> = support.folder()
-    local path = tostring(folder) .. "/level.csv"
+    local path = folder.path .. "/level.csv"
     nf.write(path, nf.redescribe(twos.classes, nf.shape.curve))
     assert.same({ 1, 6, 51, 56 }, nf.read(path):column("finish_x"):totable())
     nf.write(path, twos.classes)

@@ -3,6 +3,7 @@ local checks = require "nearfield.graph.checks"
 local errors = require "nearfield.errors"
 local native = require "nearfield.native.graph"
 local options = require "nearfield.options"
+local summary = require "nearfield.summary"
 
 ---@alias nearfield.Column nearfield.Values|fun(from: integer, to: integer, link: integer): number
 ---@alias nearfield.Feature string|nearfield.Values
@@ -89,7 +90,9 @@ end
 ---@param width integer
 local function check_width(who, values, width)
   local columns = select(2, values:shape())
-  if columns ~= width then errors.raise(who, "the vectors must have %d components, not %d", width, columns) end
+  if columns ~= width then
+    errors.raise(who, "the vectors must have %s, not %d", summary.count(width, "component"), columns)
+  end
 end
 
 --- The cosine between a vector feature at the start of each link and the same, or another, at its end.

@@ -1,4 +1,5 @@
 --- The flow analysis of a vector field, written with the public operators.
+local errors = require "nearfield.errors"
 local nf = require "nearfield"
 local objects = require "nearfield.graph.objects"
 local options = require "nearfield.options"
@@ -50,8 +51,7 @@ local function flows(points, vectors, given)
   local field = objects.read(who, points, { flow = vectors }, settings)
   local width = select(2, field.features.flow:shape())
   if width ~= field.dimension then
-    require("nearfield.errors").raise(who, "the vectors must have %d components, like the points, not %d",
-      field.dimension, width)
+    errors.raise(who, "the vectors must have %d components, like the points, not %d", field.dimension, width)
   end
   local chosen = {}
   for name in pairs(defaults) do chosen[name] = settings[name] end

@@ -103,6 +103,7 @@ end
 ---@return nearfield.Array
 local function read_feature(who, name, value, count, settings)
   local label = ('the feature "%s"'):format(options.argument(who, name, { "a feature's name", "string" }))
+  if settings and options.schemas["nf.field"].by_name[name] then label = label .. " (options come third)" end
   local feature = checks.array(who, value, label)
   if #feature ~= count then
     errors.raise(who, "%s must have %s, one for each object, not %d", label, summary.count(count, "row"), #feature)
