@@ -1,0 +1,1 @@
+nf_add_binding(gp nf_gp)

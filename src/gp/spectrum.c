@@ -1,0 +1,145 @@
+// Frequencies from the spectrum of a covariance, by importance sampling.
+#include "gp/paths.h"
+
+#include "base/memory.h"
+#include "base/random.h"
+
+#include <math.h>
+
+enum { RUNGS = 6 };
+
+typedef struct {
+  const nf_covariance *covariance;
+  const double *parameters, *spacings;
+  nf_random random;
+} sampler;
+
+// A Matérn spectrum is Student's t with twice the smoothness as its degrees of freedom.
+static int freedom_of(nf_shape shape) {
+  return shape == NF_MATERN52 ? 5 : shape == NF_MATERN32 ? 3 : shape == NF_EXPONENTIAL ? 1 : 0;
+}
+
+static double chi_square(nf_random *random, int freedom) {
+  double sum = 0;
+  for (int i = 0; i < freedom; i++)
+    sum += pow(nf_random_normal(random), 2);
+  return sum;
+}
+
+// exp(-r^power) is a mixture of Gaussians over a positive stable law (Kanter's representation).
+static double stable_spread(nf_random *random, double power) {
+  const double index = power / 2, angle = M_PI * nf_random_uniform(random);
+  const double waiting = -log(nf_random_uniform(random));
+  if (index >= 1)
+    return M_SQRT2;
+  return sqrt(2 * sin(index * angle) / pow(sin(angle), 1 / index) *
+              pow(sin((1 - index) * angle) / waiting, (1 - index) / index));
+}
+
+// In three dimensions, half the frequency of the spherical shape has a density that goes as
+// (sin u - u cos u)² / u⁴, which is below 1.3 / (1 + u²).
+static double spherical_frequency(nf_random *random) {
+  for (;;) {
+    const double u = tan(M_PI_2 * nf_random_uniform(random));
+    if (nf_random_uniform(random) * 1.3 / (1 + u * u) < pow((sin(u) - u * cos(u)) / (u * u), 2))
+      return 2 * u;
+  }
+}
+
+// How far the data's spacing lies out in a factor's spectrum.
+static double reach_of(const sampler *from, const nf_factor *factor) {
+  double reach = 1;
+  for (size_t a = factor->first_axis; a < factor->end_axis; a++) {
+    const nf_axis *axis = &from->covariance->axes[a];
+    reach = fmax(reach, 4 * from->parameters[axis->length] / from->spacings[axis->column]);
+  }
+  // Beyond this, a Gaussian spectrum is below rounding.
+  return freedom_of(factor->shape) ? reach : fmin(reach, 5);
+}
+
+// The logarithm of the density, less a constant, of a frequency with this square.
+static double log_density(int freedom, size_t dimension, double square) {
+  return freedom ? -0.5 * (freedom + (double)dimension) * log1p(square / freedom) : -0.5 * square;
+}
+
+// Writes one frequency for each of a factor's axes, `stride` apart, and returns its weight. With
+// probability `share` it is stretched by one of RUNGS powers of the reach.
+static double draw_factor(sampler *from, const nf_factor *factor, double share, double *frequencies,
+                          size_t stride) {
+  nf_random *random = &from->random;
+  const size_t dimension = factor->end_axis - factor->first_axis;
+  const int freedom = freedom_of(factor->shape);
+  const double rung = factor->shape == NF_SPHERICAL ? 0 : log(reach_of(from, factor)) / RUNGS;
+  const bool is_stretched = nf_random_uniform(random) < share;
+  double spread = is_stretched ? exp(rung * (double)(1 + nf_random_below(random, RUNGS))) : 1;
+  if (freedom)
+    spread *= sqrt(freedom / chi_square(random, freedom));
+  double square = 0;
+  for (size_t a = factor->first_axis; a < factor->end_axis; a++) {
+    frequencies[a * stride] = spread * nf_random_normal(random);
+    square += frequencies[a * stride] * frequencies[a * stride];
+  }
+  double mixing = 1;
+  if (factor->shape == NF_POWEXP)
+    mixing = stable_spread(random, from->parameters[factor->power]);
+  if (factor->shape == NF_SPHERICAL)
+    mixing = spherical_frequency(random) / sqrt(square + chi_square(random, 3 - (int)dimension));
+  for (size_t a = factor->first_axis; a < factor->end_axis; a++)
+    frequencies[a * stride] *=
+        fmin(mixing, 1e12) / from->parameters[from->covariance->axes[a].length];
+  double ratio = 1 - share;
+  for (int k = 1; k <= RUNGS; k++)
+    ratio += share / RUNGS *
+             exp(log_density(freedom, dimension, square * exp(-2 * k * rung)) -
+                 log_density(freedom, dimension, square) - k * rung * (double)dimension);
+  return 1 / ratio;
+}
+
+// Fills the waves [begin, end) from one term, with variances that add up to the term's.
+static void draw_term(sampler *from, const nf_term *term, const nf_waves *waves, size_t begin,
+                      size_t end, double *variances) {
+  const double share = fmin(0.75, 2.0 / (double)(term->end_factor - term->first_factor));
+  double total = 0;
+  for (size_t w = begin; w < end; w++) {
+    variances[w] = 1;
+    for (size_t f = term->first_factor; f < term->end_factor; f++)
+      variances[w] *= draw_factor(from, &from->covariance->factors[f], share,
+                                  waves->frequencies + w, waves->count);
+    total += variances[w];
+  }
+  for (size_t w = begin; w < end; w++)
+    variances[w] *= from->parameters[term->variance] / total;
+}
+
+nf_status nf_waves_draw(nf_task *task, const nf_covariance *covariance, const double *parameters,
+                        const double *spacings, const nf_waves *waves) {
+  const size_t count = waves->count;
+  double *sizes = nf_memory_zeroed(count, sizeof(double));
+  if (!sizes)
+    return NF_NO_MEMORY;
+  sampler from = {covariance, parameters, spacings, nf_random_start(waves->seed, "gp.waves", 0)};
+  for (size_t i = 0; i < covariance->axis_count * count; i++)
+    waves->frequencies[i] = 0;
+  // A nugget comes last.
+  const size_t terms =
+      covariance->term_count -
+      nf_term_is_nugget(covariance, &covariance->terms[covariance->term_count - 1]);
+  for (size_t t = 0; t < terms; t++)
+    draw_term(&from, &covariance->terms[t], waves, t * count / terms, (t + 1) * count / terms,
+              sizes);
+  for (size_t w = 0; w < count; w++)
+    sizes[w] = sqrt(sizes[w]);
+  nf_status status = NF_OK;
+  for (size_t path = 0; path < waves->paths && status == NF_OK; path++) {
+    double *amplitudes = waves->amplitudes + path * 2 * count;
+    nf_random random = nf_random_start(waves->seed, "gp.amplitudes", path);
+    nf_random_normals(&random, amplitudes, 2 * count);
+    for (size_t w = 0; w < count; w++) {
+      amplitudes[w] *= sizes[w];
+      amplitudes[count + w] *= sizes[w];
+    }
+    status = nf_task_poll(task, NULL, 0);
+  }
+  free(sizes);
+  return status;
+}
