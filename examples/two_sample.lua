@@ -9,7 +9,7 @@ local p = nf.parameters {
   columns = { type = "list", help = "the columns to compare, such as pt1,eta1,pt2,eta2" },
   k = { default = 5, min = 1, help = "which neighbour's distance estimates the density" },
   permutations = { default = 1000, min = 1 },
-  seed = 1,
+  seed = 3,
   plot = { default = "two_sample.png", help = "the picture: a PNG, SVG or PDF file" },
 }
 

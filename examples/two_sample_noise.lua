@@ -7,7 +7,7 @@ local p = nf.parameters {
   size = { default = 20000, min = 10 },
   epsilons = { 0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5 },
   permutations = { default = 20000, min = 1 },
-  seed = 1,
+  seed = 3,
   quick = false,
   plot = "two_sample_noise.png",
 }

@@ -6,7 +6,7 @@ local cuts = {}
 
 local MOST_BOUNDS = 10
 -- A bound is tried where it loses these shares of the region.
-local LOSSES = { 0, 0.03, 0.1, 0.25 }
+local LOSSES = { 0, 0.03, 0.1, 0.2, 0.35 }
 -- It must better the match to the region by this factor, and then the log likelihood ratio by this much.
 local LEAST_GAIN, LEAST_EVIDENCE, LEAST_SHARE = 1.02, 1, 0.01
 -- A bound stays if the selection would keep less than this share of its contrast without it.
@@ -66,11 +66,10 @@ end
 --- Adds bounds one at a time, each the one that makes the selection most like the region.
 ---@param inside nearfield.Array the region's points
 ---@param outside nearfield.Array the others
----@param columns integer[]
+---@param candidates nearfield.Bound[]
 ---@return nearfield.Bound[]
-local function grow(inside, outside, columns)
-  local candidates, bounds, size = {}, {}, #inside
-  for _, j in ipairs(columns) do propose(thinned(inside):column(j), j, candidates) end
+local function grow(inside, outside, candidates)
+  local bounds, size = {}, #inside
   while #bounds < MOST_BOUNDS and #outside > 0 do
     local some_inside, inside_weight = thinned(inside)
     local some_outside, outside_weight = thinned(outside)
@@ -87,27 +86,33 @@ local function grow(inside, outside, columns)
   return bounds
 end
 
---- Takes out the bounds that add no evidence. A ball is bounded in every column, but an excess need not be.
+--- Moves each bound to where it gives clearly more evidence, and takes out those that add none. A ball is bounded
+--- in every column, but an excess need not be.
 ---@param points nearfield.Array
 ---@param bounds nearfield.Bound[]
+---@param candidates nearfield.Bound[]
 ---@param sign integer
----@param pair nearfield.Samples
-local function prune(points, bounds, sign, pair)
-  local size = #pair.benchmark.points
-  local function measure(skipped)
-    local rows = cuts.select(points, bounds, skipped):find()
-    local trial = rows:gt(size):sum()
-    return sign * patches.evidence(nf.array { trial }, nf.array { #rows }, pair)[1],
-      sign * (trial / math.max(1, #rows) - (#points - size) / #points)
+---@param size integer of the benchmark, whose points come first
+local function refine(points, bounds, candidates, sign, size)
+  local function measure(is_trial)
+    local trial = is_trial:sum()
+    return sign * patches.evidence(nf.array { trial }, nf.array { #is_trial }, #points - size, #points)[1],
+      sign * (trial / math.max(1, #is_trial) - (#points - size) / #points)
   end
-  local evidence, contrast = measure()
+  local least_contrast = LEAST_CONTRAST * select(2, measure(cuts.select(points, bounds):find():gt(size)))
   for i = #bounds, 1, -1 do
-    local evidence_without, contrast_without = measure(i)
-    if #bounds > 1 and contrast_without >= LEAST_CONTRAST * contrast
-      and evidence_without > evidence - math.max(LEAST_EVIDENCE, LEAST_SHARE * evidence) then
-      table.remove(bounds, i)
-      evidence = evidence_without
+    local bound, rows = bounds[i], cuts.select(points, bounds, i):find()
+    local values, is_trial = points:column(bound.column):take(rows), rows:gt(size)
+    local evidence = measure(is_trial[passes(values, bound)])
+    local margin = math.max(LEAST_EVIDENCE, LEAST_SHARE * evidence)
+    local best = evidence + 2 * margin
+    for _, other in ipairs(candidates) do
+      local moved = other.column == bound.column and other.side == bound.side
+        and measure(is_trial[passes(values, other)])
+      if moved and moved > best then bounds[i], best, evidence = other, moved, moved end
     end
+    local without, contrast = measure(is_trial)
+    if #bounds > 1 and contrast >= least_contrast and without > evidence - margin then table.remove(bounds, i) end
   end
 end
 
@@ -118,8 +123,10 @@ end
 ---@param pair nearfield.Samples
 ---@return nearfield.Bound[]
 function cuts.find(points, is_member, sign, pair)
-  local bounds = grow(points[is_member], points[~is_member], pair.varying)
-  prune(points, bounds, sign, pair)
+  local inside, candidates = points[is_member], {}
+  for _, j in ipairs(pair.varying) do propose(thinned(inside):column(j), j, candidates) end
+  local bounds = grow(inside, points[~is_member], candidates)
+  refine(points, bounds, candidates, sign, #pair.benchmark.points)
   return bounds
 end
 
@@ -140,7 +147,7 @@ function cuts.describe(list)
       or cut.low > cut.high and ("(%s >= %s or %s <= %s)"):format(name, low, name, high)
       or ("%s <= %s <= %s"):format(low, name, high)
   end
-  return table.concat(texts, " and ")
+  return #texts > 0 and table.concat(texts, " and ") or "none"
 end
 
 return cuts

@@ -12,7 +12,7 @@ local SCHEMA = options.schema("test:plot", {
   { "regions", "regions|list", help = "the regions to outline (default: test:regions())" },
 })
 
-local MOST_POINTS, MOST_OUTLINES, MOST_VIEWS = 20000, 5, 3
+local MOST_POINTS, MOST_OUTLINES, MOST_VIEWS, FEWEST_TO_TRIM = 20000, 4, 3, 200
 local SCORE_RANGE = { -4, 4 }
 
 ---@param test nearfield.TwoSample
@@ -75,7 +75,7 @@ end
 ---@param j integer
 ---@return string
 local function label_of(pair, j)
-  return pair.names and pair.names[j] or "column " .. j
+  return pair.names and pair.names[j] or "x" .. j
 end
 
 --- Both samples' distributions in one column.
@@ -94,16 +94,23 @@ local function histogram_panel(pair, regions, j)
         weights = pair.trial.weights }) }
 end
 
---- A region's extent in one column: two pieces where it crosses the end of a periodic one.
+--- Where most of a region's rows are in one column: two pieces if they cross the end of a periodic one.
 ---@param pair nearfield.Samples
 ---@param region nearfield.Region
 ---@param j integer
 ---@return number[][]
 local function spans(pair, region, j)
+  local is_excess = region.kind == "excess"
+  local sample, rows = is_excess and pair.trial or pair.benchmark, is_excess and region.rows or region.benchmark_rows
   local low, high = region.low[j], region.high[j]
-  if low <= high then return { { low, high } } end
-  local x = pair:pooled("given"):column(j)
-  return { { low, x:max() }, { x:min(), high } }
+  if low > high then
+    local all = pair:pooled("given"):column(j)
+    return { { low, all:max() }, { all:min(), high } }
+  elseif #rows < FEWEST_TO_TRIM then
+    return { { low, high } }
+  end
+  local x = sample.given:column(j):take(sample.rows and rows:locate(sample.rows) or rows)
+  return { { x:quantile(0.05), x:quantile(0.95) } }
 end
 
 --- Draws a numbered box, dashed for a deficit.
@@ -133,7 +140,7 @@ local function score_panel(test, pair, regions, view)
   local scores = pair.trial.rows and test.scores:take(pair.trial.rows) or test.scores
   local shown = thinned(#t)
   shown = shown:take(scores:take(shown):order())
-  local size = #t > 3000 and 0.5 or 1
+  local size = #t > 3000 and 0.7 or 1
   local figure = nf.plot.figure { xlabel = label_of(pair, i), ylabel = j and label_of(pair, j) or "score",
     xrange = range_of(pair, regions, i), yrange = j and range_of(pair, regions, j), colorlabel = "score",
     colormap = "diverging", colorrange = SCORE_RANGE, title = j and "trial by score, benchmark in grey" }

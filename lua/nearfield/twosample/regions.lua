@@ -40,7 +40,8 @@ function Regions:describe()
   for i, region in ipairs(self) do
     rows[i + 1] = { i, region.kind, region.observed, ("%.1f"):format(region.expected),
       ("%.1f"):format(region.signal), ("%.2f"):format(region.purity),
-      (region.at_floor and "≤ %.2g" or "%.2g"):format(region.p), (region.at_floor and "≥ %.2f" or "%.2f"):format(region.z) }
+      (region.at_floor and "≤ %.2g" or "%.2g"):format(region.p),
+      (region.at_floor and "≥ %.2f" or "%.2f"):format(region.z) }
     selections[i] = { "cuts " .. i, ("%s (%s observed, %.1f expected)"):format(region.selection.text,
       summary.value(region.selection.observed), region.selection.expected) }
   end
@@ -60,9 +61,9 @@ end
 local function aggregate(pair, found)
   local parts, patch_of, odds, signs, scores, firsts = {}, {}, {}, {}, {}, { 1 }
   for i, patch in ipairs(found) do
-    local trial = patch.rows:gt(#pair.benchmark.points):sum()
     parts[i], patch_of[i], firsts[i + 1] = patch.rows, patch.rows * 0 + i, firsts[i] + #patch.rows
-    odds[i], signs[i], scores[i] = math.log((trial + 1) / (#patch.rows - trial + 1)), patch.sign, patch.score
+    odds[i] = math.log((patch.trial + 1) / (#patch.rows - patch.trial + 1))
+    signs[i], scores[i] = patch.sign, patch.score
   end
   local rows, owner = nf.stack(parts), nf.stack(patch_of)
   local function spread(values) return nf.array(values):take(owner) end
@@ -77,7 +78,7 @@ local function aggregate(pair, found)
 end
 
 --- The greatest score among the balls of a scan.
----@param scan any
+---@param scan nearfield.twosample.Scan
 ---@return number
 local function top_score(scan)
   local top = -math.huge

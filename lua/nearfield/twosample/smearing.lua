@@ -12,9 +12,12 @@ local smearing = {}
 ---@type nearfield.Option[]
 smearing.OPTIONS = {
   { "noise", "noise|function|table", help = "a model from nf.noise, or { benchmark =, trial = } for one each" },
-  { "noise_draws", "integer", default = 100, min = 2, max = 1000000,
-    help = "how many times to add noise and measure again" },
+  { "noise_draws", "integer", min = 2, max = 1000000,
+    help = "how many times to add noise and measure again (default: 100, or one for every 1000 permutations)" },
 }
+
+-- A small p needs the tail of the changes as well as that of the null.
+local FEWEST_DRAWS, MOST_DRAWS, PERMUTATIONS_PER_DRAW = 100, 10000, 1000
 
 local EACH = options.schema("nf.twosample noise", {
   { "benchmark", "noise|function", help = "the benchmark's noise" },
@@ -170,7 +173,8 @@ end
 ---@return nearfield.Array
 function Smearing:changes(measurement)
   local pair, settings = self.pair, self.pair.settings
-  local values = nf.zeros(settings.noise_draws)
+  local values = nf.zeros(settings.noise_draws
+    or math.max(FEWEST_DRAWS, math.min(MOST_DRAWS, settings.permutations // PERMUTATIONS_PER_DRAW)))
   local bar <close> = progress("noise", #values)
   for i = 1, #values do
     local b = self:add(pair.benchmark.points, self.terms.benchmark)

@@ -63,13 +63,6 @@ function weights.read(pair, sample, source)
   return values
 end
 
---- The weight from which a row is always kept: the least that cuts off no more than one row's worth in all.
----@param values nearfield.Array none negative
----@return number
-local function ceiling_of(values)
-  return (values:sort { descending = true }:cumsum() / nf.sequence(2, #values + 1)):max()
-end
-
 --- Draws two unweighted samples that have one law if the weighted ones do. A row of negative weight joins the
 --- other sample, since B₊ − B₋ = T says the same as B₊ = T + B₋.
 ---@param benchmark nearfield.Array the weights of its points
@@ -80,8 +73,8 @@ function weights.unweight(benchmark, trial, seed)
   local signed = nf.stack { benchmark / benchmark:sum(), -trial / trial:sum() }
   local chance, rows = nf.random { seed = seed, stream = "twosample.weights" }:uniform(#signed), {}
   for i, sign in ipairs { 1, -1 } do
-    local own = (sign * signed):maximum(0)
-    rows[i] = own:gt(chance * ceiling_of(own[own:gt(0)])):find()
+    local own = sign * signed
+    rows[i] = own:gt(chance * own:max()):find()
   end
   return rows
 end
