@@ -103,6 +103,10 @@ nf_status nf_output_open(nf_task *task, nf_output *output, const char *path) {
 }
 
 nf_status nf_output_put(nf_task *task, nf_output *output, const void *bytes, size_t count) {
+  // Reserving the blocks at once is faster where the file system can, and harmless where not.
+  if (count > WRITE_BYTES)
+    (void)fallocate(output->descriptor, FALLOC_FL_KEEP_SIZE, lseek(output->descriptor, 0, SEEK_CUR),
+                    (off_t)count);
   for (size_t done = 0; done < count;) {
     NF_TRY(nf_task_poll(task, NULL, 0));
     const ssize_t put = write(output->descriptor, (const char *)bytes + done,

@@ -202,7 +202,7 @@ function points.like(value, earlier, who, settings, label)
   if is_frame and earlier.names and not value.unnamed then
     columns = {}
     for j, name in ipairs(earlier.names) do
-      columns[j] = frames.find(who, value:names(), name, value:file() or label)
+      columns[j] = frames.name_in(value, who, name, label)
     end
   elseif width == earlier.dimension and not (type(columns) == "table" and math.type(columns[1])
     and math.max(table.unpack(columns)) <= earlier.dimension) then

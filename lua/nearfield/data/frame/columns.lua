@@ -89,9 +89,10 @@ end
 ---@param frame nearfield.Frame
 ---@param who string
 ---@param key any
+---@param label? string what a message calls a frame that has no file
 ---@return string
-local function find(frame, who, key)
-  return frame._columns[key] and key or frames.find(who, frame._names, key, frame:file())
+local function find(frame, who, key, label)
+  return frame._columns[key] and key or frames.find(who, frame._names, key, frame:file() or label)
 end
 
 frames.name_in = find
@@ -172,7 +173,7 @@ end
 ---@param name string
 ---@return boolean
 function Frame:has(name)
-  return frames.match(self._names, name) ~= nil
+  return (self._columns[name] or frames.match(self._names, name)) ~= nil
 end
 
 --- A column by name or position: a vector, or a list of texts. It is the frame's own, not a copy.

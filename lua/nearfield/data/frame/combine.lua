@@ -50,19 +50,22 @@ end
 ---@param right nearfield.Array
 ---@param labels integer how many there are
 ---@param keeps boolean whether a left row without a match is paired with row `#right + 1`
----@return nearfield.Array left_rows, nearfield.Array right_rows, integer unmatched
+---@return nearfield.Array? left_rows nil for each row once
+---@return nearfield.Array right_rows
+---@return integer unmatched
 local function match_rows(left, right, labels, keeps)
   local counts = right:reduce(right, "count", labels)
-  local matches = counts:take(left)
-  local unmatched = matches:eq(0):sum()
-  local repeats = keeps and matches:maximum(1) or matches
-  local before = (counts:cumsum() - counts):take(left)
-  if keeps then before = matches:gt(0):choose(before, #right) end
-  local sorted = arrays.stack { right:order(), arrays.sequence(#right + 1, #right + 1) }
+  local is_matched = counts:gt(0):take(left)
+  local unmatched = #left - is_matched:sum()
   if not counts:gt(1):any() then
-    local rows = repeats:find()
-    return rows, sorted:take(before:take(rows) + 1), unmatched
+    local row_of_label = column.filled(#right + 1, labels)
+    row_of_label:put(right, arrays.sequence(#right))
+    local rows = not keeps and unmatched > 0 and is_matched:find() or nil
+    return rows, row_of_label:take(rows and left:take(rows) or left), unmatched
   end
+  local repeats = (keeps and counts:maximum(1) or counts):take(left)
+  local before = counts:gt(0):choose(counts:cumsum() - counts, #right):take(left)
+  local sorted = arrays.stack { right:order(), arrays.sequence(#right + 1, #right + 1) }
   local ends, pair = repeats:cumsum(), arrays.sequence(repeats:sum())
   local rows = (pair - 1):locate(ends) + 1
   return rows, sorted:take(pair + (before - ends + repeats):take(rows)), unmatched
@@ -89,7 +92,7 @@ function Frame:join(other, given)
   local labels, firsts = column.groups(keys)
   local rows, other_rows, unmatched = match_rows(labels:slice(1, #self), labels:slice(#self + 1), #firsts,
     settings.unmatched == "keep")
-  local joined = self:take(rows)
+  local joined = rows and self:take(rows) or self
   local names, columns = joined:names(), frames.columns_of(joined, joined._names)
   for _, name in ipairs(other:drop(on)._names) do
     local values = other._columns[name]
