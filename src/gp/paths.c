@@ -27,6 +27,8 @@ static void add_nugget(const paths_job *job, const double *query, double *values
     key ^= key >> 29;
   }
   nf_random random = nf_random_start(job->waves->seed, "gp.nugget", key);
+  for (size_t path = 0; path < job->waves->first; path++)
+    (void)nf_random_normal(&random);
   for (size_t path = 0; path < job->waves->paths; path++)
     values[path] += sqrt(job->waves->nugget) * nf_random_normal(&random);
 }

@@ -1,2 +1,8 @@
 --- The public names of this folder, and the modules that define them.
-return {}
+return {
+  interpolate = "nearfield.gp.interpolate",
+  kernel = "nearfield.gp.kernel",
+  krige = "nearfield.gp.krige",
+  load = "nearfield.gp.file",
+  variogram = "nearfield.gp.variogram",
+}

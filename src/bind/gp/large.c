@@ -68,6 +68,7 @@ static int add_waves(lua_State *L) {
       .count = count,
       .paths = paths,
       .seed = (uint64_t)nf_lua_field_integer(L, 3, "seed"),
+      .first = (size_t)nf_lua_field_integer(L, 3, "first"),
       .nugget = nf_lua_field_number(L, 3, "nugget"),
       .origin = process.points,
       .frequencies =

@@ -1,0 +1,90 @@
+--- A process with every parameter known, conditioned on its sites: exactly, or on each query's neighbours.
+local arrays = require "nearfield.data.array"
+local layouts = require "nearfield.gp.layout"
+local native = require "nearfield.native.gp"
+local neighborhoods = require "nearfield.gp.neighborhoods"
+local search = require "nearfield.native.neighbors"
+local sites = require "nearfield.gp.sites"
+
+local state = {}
+
+---@class nearfield.KrigingParameters
+---@field terms nearfield.KernelTerm[]
+---@field nugget number
+---@field noise number
+---@field jitter number acts as a further nugget, so that a site still returns its datum
+
+--- It never changes, so models may share one.
+---@class nearfield.KrigingState
+---@field sites nearfield.Sites
+---@field parameters nearfield.KrigingParameters
+---@field layout nearfield.Layout
+---@field process nearfield.native.gp.Process
+---@field posterior? nearfield.native.gp.Posterior
+---@field solution? nearfield.native.gp.Solution
+---@field neighbors? integer with `gauge` and `tree`, in place of the two above
+---@field gauge? nearfield.Gauge
+---@field tree? nearfield.native.neighbors.Tree
+local State = {}
+State.__index = State
+
+---@param who string
+---@param all nearfield.Sites
+---@param parameters nearfield.KrigingParameters
+---@param neighbors? integer for local prediction
+---@param earlier? nearfield.KrigingState one with the same parameters on the first of the sites
+---@return nearfield.KrigingState
+function state.new(who, all, parameters, neighbors, earlier)
+  local layout = earlier and earlier.layout or layouts.new(parameters.terms, select(2, all.points:shape()),
+    parameters.nugget + parameters.jitter, parameters.noise)
+  local process = sites.process(all, layout)
+  process.parameters = arrays.array(layouts.values(layout))
+  local self = setmetatable({ sites = all, parameters = parameters, layout = layout, process = process }, State)
+  if neighbors and neighbors < #all.values then
+    self.neighbors, self.gauge = neighbors, neighborhoods.gauge(parameters.terms)
+    self.tree = search.build(who, neighborhoods.places(self.gauge, all.points), self.gauge.space)
+  else
+    local known = earlier and earlier.posterior
+    self.posterior = native.condition(who, process, known and earlier.process, known)
+    self.solution = native.solve(who, process, self.posterior, all.values)
+  end
+  return self
+end
+
+--- A function that predicts from other sets of values at the sites, given as columns less the offset.
+---@param who string
+---@param values? nearfield.Array the default is the data
+---@return fun(queries: nearfield.Array?, wanted: table): nearfield.native.gp.Prediction
+function State:predictor(who, values)
+  if self.tree then
+    return function(queries, wanted)
+      return native.predict_locally(who, self.process, { tree = self.tree, neighbors = self.neighbors,
+        values = values or self.sites.values, queries = queries,
+        places = queries and neighborhoods.places(self.gauge, queries) }, wanted)
+    end
+  end
+  local solution = values and native.solve(who, self.process, self.posterior, values:transpose()) or self.solution
+  return function(queries, wanted)
+    return native.predict(who, self.process, self.posterior, solution, queries, wanted)
+  end
+end
+
+--- For each site, the prediction from the others and its variance with the site's noise.
+---@param who string
+---@return nearfield.Array mean, nearfield.Array variance
+function State:leave_one_out(who)
+  if not self.tree then return native.leave_one_out(who, self.process, self.posterior, self.solution) end
+  local found = self:predictor(who)(nil, { variance = true })
+  return found.mean, found.variance + self.parameters.noise + (self.sites.known_noise or 0)
+end
+
+--- The rows of the sites that predictions at these queries rest on.
+---@param who string
+---@param queries nearfield.Array
+---@return nearfield.Array
+function State:rows_near(who, queries)
+  local index = search.knn(who, self.tree, self.neighbors, neighborhoods.places(self.gauge, queries))
+  return index:reshape(#queries * self.neighbors):unique()
+end
+
+return state
