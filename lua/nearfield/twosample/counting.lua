@@ -18,6 +18,9 @@ counting.OPTIONS = {
   { "sigma", "number", above = 0, max = 7, help = "run as many permutations as a claim of this Z needs" },
   { "stop_after", "integer", min = 0,
     help = "stop once this many permutations were as extreme; 0 for never (default: 50 with sigma, else 0)" },
+  { "jobs", "integer", min = 1, max = 10000, help = "split the permutations over this many processes at a time" },
+  { "study", "string", file = true, help = "store finished permutations in this file, so that a killed run resumes" },
+  { "executor", "executor", help = "where the permutations run, such as nf.slurm{}" },
 }
 
 --- The fewest permutations at which p can reach a given Z.
@@ -42,13 +45,13 @@ end
 
 --- The null of the statistic, and that null widened by noise.
 ---@class nearfield.Counter
----@field measurement { ts: number, tail: string, tolerance: number, null: function }
+---@field measurement nearfield.twosample.Measurement
 ---@field changes? nearfield.Array what noise does to the statistic
 ---@field tallies nearfield.Tally[]
 local Counter = {}
 Counter.__index = Counter
 
----@param measurement any from `statistics.prepare`
+---@param measurement nearfield.twosample.Measurement
 ---@param stop integer 0 for never
 ---@param changes? nearfield.Array
 ---@return nearfield.Counter

@@ -169,7 +169,7 @@ function Smearing:equalize()
 end
 
 --- The changes in the statistic when noise is added, centred: their mean only mirrors the observed fluctuation.
----@param measurement any from `statistics.prepare`
+---@param measurement nearfield.twosample.Measurement
 ---@return nearfield.Array
 function Smearing:changes(measurement)
   local pair, settings = self.pair, self.pair.settings

@@ -85,14 +85,19 @@ end
 --- Measures the samples as they now are, and counts the permutations.
 ---@param pair nearfield.Samples
 ---@param noise? nearfield.Smearing also count against the null that this widens
----@return any measurement closed, but with its fields
+---@return nearfield.twosample.Measurement measurement closed, but with its fields
 ---@return nearfield.Significance plain, nearfield.Significance? widened
 local function measure(pair, noise)
   local settings = pair.settings
   local measurement <close> = statistics.prepare(pair.who, pair.benchmark.scaled, pair.trial.scaled, settings,
     pair:about())
   local counter = counting.new(measurement, settings.stop_after, noise and noise:changes(measurement))
-  counter:run(1, counting.total(settings, measurement.tail))
+  local total = counting.total(settings, measurement.tail)
+  if settings.jobs or settings.study or settings.executor then
+    require("nearfield.twosample.split").run(pair, counter, total)
+  else
+    counter:run(1, total)
+  end
   return measurement, counter:results()
 end
 
@@ -115,7 +120,7 @@ end
 --- Makes the samples' noise alike, and widens the null by what noise does to the statistic.
 ---@param pair nearfield.Samples
 ---@param noise nearfield.Smearing
----@return any measurement, table result
+---@return nearfield.twosample.Measurement measurement, table result
 local function measure_with_noise(pair, noise)
   noise:bind(pair)
   local as_measured = noise:differs() and select(2, measure(pair))
