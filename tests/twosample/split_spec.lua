@@ -22,7 +22,7 @@ describe("permutations that are split over jobs", function()
   end)
 
   it("give it for a combination", function()
-    check_same { permutations = 3000, statistic = { "kl", "energy" } }
+    check_same { permutations = 3000, statistic = { "kl", { "mmd", width = 1 } } }
   end)
 
   it("stop at the same permutation", function()
@@ -34,12 +34,12 @@ describe("permutations that are split over jobs", function()
     local folder <close> = support.folder()
     nf.write(folder:file("b.npy"), b)
     nf.write(folder:file("t.npy"), t)
-    local words = { "compare", "b.npy", "t.npy", "--permutations", "30000", "--no-regions", "--json", "--jobs", "1" }
-    support.execute({ "sh", "-c", [["$@" & until ls twosample.study.samples/*/null_4097_* 2>/dev/null || ! kill -0 $!; do
+    local words = { "compare", "b.npy", "t.npy", "--permutations", "100000", "--no-regions", "--json", "--jobs", "1" }
+    support.execute({ "sh", "-c", [["$@" & until ls twosample.study.samples/*/null_47105_* 2>/dev/null || ! kill -0 $!; do
       sleep 0.01; done; kill -9 $!; wait]], "sh", support.program, table.unpack(words) }, { folder = folder })
     local resumed = support.run(words, { folder = folder })
-    assert.is_true(tonumber(resumed.stderr:match("already had (%d+) of 29") or 0) >= 3, resumed.stderr)
-    support.close(nf.null(b, t, { permutations = 30000 }), json.decode(resumed.stdout).null, 0)
+    assert.is_true(tonumber(resumed.stderr:match("already had (%d+) of 7") or 0) >= 3, resumed.stderr)
+    support.close(nf.null(b, t, { permutations = 100000 }), json.decode(resumed.stdout).null, 0)
     local other = nf.twosample(b, t, { permutations = 2048, seed = 2, study = folder:file("twosample.study") })
     support.close(nf.null(b, t, { permutations = 2048, seed = 2 }), other.null, 0)
   end)

@@ -16,7 +16,7 @@ local p = nf.parameters {
 }
 
 local job = json.decode(disk.read(p.samples .. "/job.json", WHO))
-job.permutations = p.last - p.first + 1
+job.statistic, job.permutations = split.unpacked(job.statistic), p.last - p.first + 1
 local measurement <close> = statistics.prepare(WHO, nf.read(p.samples .. "/benchmark.npy"),
   nf.read(p.samples .. "/trial.npy"), job, { period = job.periods and nf.array(job.periods) })
 -- Every job counts against the driver's value, whose last digits may differ on another processor.

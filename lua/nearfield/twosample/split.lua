@@ -16,20 +16,44 @@ local split = {}
 local BATCH = 512
 -- The driver counts the first ones itself, which is often enough to stop early.
 local FIRST, RANGES, FIRST_WAVE = 2 * BATCH, 64, 4
+-- A range is not worth a process of its own below this many points times permutations.
+local LEAST_WORK = 1 << 20
 local FORMAT = "two-sample ranges 1, Nearfield "
 
 --- The ranges after the first permutations. None is long while the null's values are still kept.
 ---@param total integer
+---@param points integer
 ---@return { first: integer, last: integer }[]
-local function ranges_of(total)
+local function ranges_of(total, points)
   local ranges, first = {}, FIRST + 1
-  local length, kept = math.max(FIRST, (total // RANGES // BATCH + 1) * BATCH), (tally.KEPT // BATCH + 1) * BATCH
+  local length = (math.max(BATCH, total // RANGES, LEAST_WORK // points) // BATCH + 1) * BATCH
+  local kept = (tally.KEPT // BATCH + 1) * BATCH
   while first <= total do
     local last = math.min(total, first + length - 1, first <= kept and kept or total)
     table.insert(ranges, { first = first, last = last })
     first = last + 1
   end
   return ranges
+end
+
+--- A table as a list of its keys and values, since JSON cannot hold both positions and names in one.
+---@param value any
+---@return any
+local function packed(value)
+  if type(value) ~= "table" then return value end
+  local list = {}
+  for key, item in pairs(value) do table.insert(list, { key, packed(item) }) end
+  return list
+end
+
+--- The inverse.
+---@param value any
+---@return any
+function split.unpacked(value)
+  if type(value) ~= "table" then return value end
+  local entries = {}
+  for _, entry in ipairs(value) do entries[entry[1]] = split.unpacked(entry[2]) end
+  return entries
 end
 
 --- Leaves all that a job needs in a folder that is named after it.
@@ -44,7 +68,7 @@ local function save_inputs(pair, counter, root)
   local name = digest(table.concat({ digest(b:tobytes()), digest(t:tobytes()), #b, #t, json.encode(job),
     statistics.key(settings.statistic) }, " "))
   local folder = root .. "/" .. name:sub(1, 24)
-  job.statistic, job.ts, job.tolerance = settings.statistic, measured.ts, measured.tolerance
+  job.statistic, job.ts, job.tolerance = packed(settings.statistic), measured.ts, measured.tolerance
   disk.mkdir(folder, pair.who)
   nf.write(folder .. "/benchmark.npy", b)
   nf.write(folder .. "/trial.npy", t)
@@ -114,7 +138,7 @@ function split.run(pair, counter, total)
     errors.raise(who, 'a statistic written in Lua cannot be sent to jobs: leave out "jobs", "study" and "executor"')
   end
   counter:run(1, math.min(FIRST, total))
-  local ranges = ranges_of(total)
+  local ranges = ranges_of(total, #pair.benchmark.points + #pair.trial.points)
   if counter:is_done() or #ranges == 0 then return end
   local recipe = nf.recipe(assert(package.searchpath("nearfield.twosample.range", package.path)))
   local driver <close> = drivers.open(who, { run = recipe, jobs = settings.jobs, executor = settings.executor,
