@@ -20,7 +20,7 @@
 ---@field even boolean false for a stretched axis
 
 ---@alias nearfield.graph.Measure "components"|"direction"|"length"|"cosine"
----@alias nearfield.graph.Operation "union"|"intersection"|"difference"
+---@alias nearfield.graph.Operation "union"|"intersection"|"without"
 
 --- src/graph describes each of these. Here rows, items and links count from 1.
 ---@class nearfield.native.graph

@@ -90,7 +90,8 @@ describe("nf.redescribe", function()
   it("measures a circle and half of one", function()
     local ring = nf.redescribe(nf.classify(chain(circle(360, 4), true)), nf.shape.curve)[1]
     assert.is_true(ring.closed)
-    support.close({ 8 * math.pi, 0.25, { 0, 0 }, ring.start }, { ring.length, ring.curvature, ring.at, ring.finish }, 1e-3)
+    support.close({ 8 * math.pi, 0.25, { 0, 0 }, ring.start },
+      { ring.length, ring.curvature, ring.at, ring.finish }, 1e-3)
     local arc = nf.redescribe(nf.classify(chain(circle(360, 4):slice(90, 270))), nf.shape.curve { span = 1 })[1]
     assert.is_false(arc.closed)
     support.close({ 4 * math.pi, 0.25, { 0, 4 }, { 0, -4 }, { 0, -1 } },

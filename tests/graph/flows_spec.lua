@@ -90,7 +90,8 @@ describe("nf.flows", function()
     local found = nf.flows(points, flow, { period = { 2.1, 0 } })
     local boxes = nf.redescribe(found.classes, nf.shape.box)
     local layers = {
-      arrows = found.field:plot { arrows = "flow" }, segments = found.neighbors:plot { values = found.neighbors:length() },
+      arrows = found.field:plot { arrows = "flow" },
+      segments = found.neighbors:plot { values = found.neighbors:length() },
       points = found.classes:plot(), lines = boxes:plot { values = "size" },
     }
     for kind, layer in pairs(layers) do assert.equal(kind, layer.kind) end

@@ -12,7 +12,9 @@ describe("a hierarchy", function()
   end
   local hierarchy = nf.hierarchy {
     { "near", radius = 1, counted("near", function(at) return nf.aggregate(at.field, nf.near.radius(at.radius)) end) },
-    { "level", step = 2, counted("level", function(at) return at.near:below(at.near:difference("h"):abs(), at.step) end) },
+    { "level", step = 2, counted("level", function(at)
+      return at.near:below(at.near:difference("h"):abs(), at.step)
+    end) },
     { "runs", counted("runs", function(at) return nf.redescribe(nf.classify(at.level, { min_size = 2 })) end) },
     { "sets", reach = 3, function(at) return nf.classify(nf.aggregate(at.runs, nf.near.radius(at.reach))) end },
   }
@@ -47,7 +49,8 @@ describe("a hierarchy", function()
 
   it("takes other steps, defaults and levels, and stays as it was", function()
     local other = hierarchy:with {
-      reach = 1, level = function(at) return at.near end, { "count", extra = 10, function(at) return #at.sets + at.extra end },
+      reach = 1, level = function(at) return at.near end,
+      { "count", extra = 10, function(at) return #at.sets + at.extra end },
     }
     assert.equal(12, other:run(field).count)
     assert.equal(3, #hierarchy:run(field).runs)

@@ -11,7 +11,7 @@ local WHO = "nf.ambiguities"
 
 --- The latest choice among the steps that made a graph.
 ---@param graph nearfield.Graph?
----@return nearfield.Source
+---@return nearfield.Derivation
 local function latest_choice(graph)
   while graph do
     local source = graph.source
@@ -22,7 +22,7 @@ local function latest_choice(graph)
 end
 
 --- For each object, the other end and the score of its link among `links`, or 0 and minus infinity.
----@param choice nearfield.Source
+---@param choice nearfield.Derivation
 ---@param choosers nearfield.Array
 ---@param others nearfield.Array
 ---@param links nearfield.Array

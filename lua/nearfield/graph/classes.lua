@@ -60,6 +60,7 @@ end
 ---@return nearfield.Classes
 function classes.classes(source, labels)
   local who, graph = "nf.classes", options.class_of(source) == "graph" and source or nil
+  ---@cast graph nearfield.Graph?
   local on = objects.from(graph and graph.objects or source, who)
   local given = checks.vector(who, labels, #on, "the labels", "object"):astype("number")
   if not (given:ge(0) & given:eq(given:floor()) & given:isfinite()):all() then

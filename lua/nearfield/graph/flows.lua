@@ -44,7 +44,7 @@ local FLOWS = options.schema("nf.flows", {
 ---@param points nearfield.Points
 ---@param vectors nearfield.Points|string[] a row for each point, or names of the points' columns
 ---@param given? table
----@return nearfield.Run
+---@return nearfield.HierarchyRun
 local function flows(points, vectors, given)
   local who, settings = FLOWS.who, FLOWS:check(given)
   options.argument(who, vectors, { "the vectors", "array|frame|list|string" })

@@ -10,7 +10,7 @@ local summary = require "nearfield.summary"
 
 local graphs = {}
 
----@class nearfield.Source
+---@class nearfield.Derivation
 ---@field step string the method that made the graph, or "aggregate"
 ---@field rule? string
 ---@field graph? nearfield.Graph what it was made from
@@ -26,7 +26,7 @@ local graphs = {}
 ---@field link_count integer an edge that runs both ways is two links
 ---@field symmetric boolean whether each link has its reverse
 ---@field included? nearfield.Array the objects of a subgraph
----@field source nearfield.Source
+---@field source nearfield.Derivation
 ---@field notes string[]
 local Graph = checks.merged(columns.methods)
 
@@ -61,7 +61,7 @@ end
 --- A graph around links from the engine.
 ---@param on nearfield.Objects
 ---@param links nearfield.Lists
----@param source nearfield.Source
+---@param source nearfield.Derivation
 ---@param notes string[]
 ---@return nearfield.Graph
 function graphs.new(on, links, source, notes)
@@ -237,7 +237,7 @@ function Graph:carry(column)
       errors.raise("graph:carry", "no graph that this one was filtered from has %s", summary.count(#values, "link"))
     end
     table.insert(masks, graph.source.keep)
-    graph = graph.source.graph
+    graph = graph.source.graph --[[@as nearfield.Graph]]
   end
   for i = #masks, 1, -1 do values = values:take(masks[i]) end
   return values
@@ -273,8 +273,7 @@ local function combined(a, b, step)
   if a.objects.site ~= b.objects.site and not a.objects.points:equals(b.objects.points) then
     errors.raise(who, "the graphs must be on the same objects")
   end
-  local graph = derived(a, native.combine(a.links, b.links, step == "without" and "difference" or step),
-    { step = step, other = b })
+  local graph = derived(a, native.combine(a.links, b.links, step), { step = step, other = b })
   if step == "union" then
     graph.included = a.included and b.included and a.included | b.included
   elseif step == "intersection" and b.included then
@@ -318,9 +317,9 @@ end
 --- The graph from `nf.aggregate` or `nf.graph` that this one comes from.
 ---@return nearfield.Graph
 function Graph:root()
-  local graph = self
-  while graph.source.graph do graph = graph.source.graph end
-  return graph
+  local parent = self.source.graph
+  if parent then return parent:root() end
+  return self
 end
 
 local SEARCH_OPTIONS = {

@@ -16,7 +16,7 @@ local Hierarchy = { __name = "nearfield.hierarchy" }
 Hierarchy.__index = Hierarchy
 
 --- The levels of one run, by name.
----@class nearfield.Run
+---@class nearfield.HierarchyRun
 ---@field field nearfield.Objects
 ---@field hierarchy nearfield.Hierarchy
 ---@field parameters table<string, any>
@@ -26,7 +26,8 @@ Hierarchy.__index = Hierarchy
 local Run = {}
 
 local RESERVED = {
-  field = true, hierarchy = true, parameters = true, notes = true, state = true, rerun = true, labels = true, why = true,
+  field = true, hierarchy = true, parameters = true, notes = true, state = true,
+  rerun = true, labels = true, why = true,
 }
 
 ---@param who string
@@ -112,7 +113,7 @@ function Hierarchy:__tostring()
   return summary.text("Hierarchy of " .. summary.count(#self.names, "level"), facts)
 end
 
----@param run nearfield.Run
+---@param run nearfield.HierarchyRun
 ---@param name string
 ---@return any
 local function compute(run, name)
@@ -135,7 +136,7 @@ local function compute(run, name)
   return value
 end
 
----@param run nearfield.Run
+---@param run nearfield.HierarchyRun
 ---@return string[]
 local function gather_notes(run)
   local lists = { run.field.notes }
@@ -172,7 +173,7 @@ end
 ---@param parameters table
 ---@param changes table
 ---@param only string[]?
----@return nearfield.Run
+---@return nearfield.HierarchyRun
 local function start(who, self, field, parameters, changes, only)
   for key in pairs(changes) do
     if parameters[key] == nil then
@@ -183,8 +184,8 @@ local function start(who, self, field, parameters, changes, only)
     parameters = checks.merged(parameters, changes), state = { only = only, reads = {}, busy = {} } }, metatable)
 end
 
----@param run nearfield.Run
----@return nearfield.Run
+---@param run nearfield.HierarchyRun
+---@return nearfield.HierarchyRun
 local function finish(run)
   for _, name in ipairs(run.state.only or run.hierarchy.names) do
     if rawget(run, name) == nil then compute(run, name) end
@@ -201,7 +202,7 @@ local SETTINGS = { "the settings", "table", default = {} }
 ---@param field nearfield.Objects|nearfield.Points
 ---@param settings? table<string, any> parameters that differ from their defaults
 ---@param given? { only?: string|string[] }
----@return nearfield.Run
+---@return nearfield.HierarchyRun
 function Hierarchy:run(field, settings, given)
   local who, only = RUN.who, RUN:check(given).only
   only = type(only) == "string" and { only } or only
@@ -211,7 +212,7 @@ end
 
 --- Another run with other parameters or another `field`. Levels that no change reaches are shared.
 ---@param changes table<string, any>
----@return nearfield.Run
+---@return nearfield.HierarchyRun
 function Run:rerun(changes)
   local who = "run:rerun"
   local settings = checks.merged(options.argument(who, changes, SETTINGS))
@@ -240,7 +241,7 @@ end
 
 --- A level that groups the field's objects: the one named, or else the last.
 ---@param who string
----@param run nearfield.Run
+---@param run nearfield.HierarchyRun
 ---@param name any
 ---@return nearfield.Level
 ---@return string name
@@ -262,7 +263,7 @@ function Run:labels(name)
 end
 
 --- Names, in words, the first level that each graph went into.
----@param run nearfield.Run
+---@param run nearfield.HierarchyRun
 ---@return nearfield.Namer
 local function namer(run)
   local made_by, visited = {}, {}

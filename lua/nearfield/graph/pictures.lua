@@ -30,7 +30,8 @@ local GRAPH = options.schema("graph:plot", COMMON, layer.COMMON)
 local function prepare(schema, objects, given)
   local style = schema:check(given)
   local axes, width = style.axes, math.max(objects.dimension, 2)
-  axes = { checks.index(schema.who, axes[1], width, "first axis"), checks.index(schema.who, axes[2], width, "second axis") }
+  axes = { checks.index(schema.who, axes[1], width, "first axis"),
+    checks.index(schema.who, axes[2], width, "second axis") }
   style.axes = nil
   return style, function(values)
     return (objects.dimension == 1 and arrays.beside { values, arrays.zeros(#values) } or values):columns(axes)
@@ -84,7 +85,9 @@ end
 ---@return nearfield.Layer
 function pictures.objects(objects, given)
   local who, style, flatten = OBJECTS.who, prepare(OBJECTS, objects, given)
-  for _, key in ipairs { "values", "classes", "arrows" } do style[key] = style[key] and objects:feature(style[key], who) end
+  for _, key in ipairs { "values", "classes", "arrows" } do
+    style[key] = style[key] and objects:feature(style[key], who)
+  end
   local vectors = style.arrows
   if vectors then
     style.arrows, style.size = nil, nil

@@ -7,7 +7,8 @@ local objects = require "nearfield.graph.objects"
 local options = require "nearfield.options"
 
 local WHO = "nf.redescribe"
-local STATISTIC = { "a statistic", "string", choices = { "count", "sum", "mean", "min", "max", "var", "std", "median" } }
+local STATISTIC = { "a statistic", "string",
+  choices = { "count", "sum", "mean", "min", "max", "var", "std", "median" } }
 
 --- Calls a function on each class, and gathers what it returns by name.
 ---@param classes nearfield.Classes
@@ -24,7 +25,7 @@ local function gather(classes, describe)
         values = {}
         gathered[options.argument(WHO, name, { "each key of the function's result", "string" })] = values
       end
-      values[c] = type(value) == "userdata" and value:totable() or value
+      values[c] = type(value) == "userdata" and (value --[[@as nearfield.Array]]):totable() or value
     end
   end
   return gathered

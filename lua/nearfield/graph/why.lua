@@ -1,7 +1,6 @@
 --- `nf.why`: why two objects are in one class, or are not. It reads the record of how each graph was made.
 local checks = require "nearfield.graph.checks"
 local levels = require "nearfield.graph.levels"
-local options = require "nearfield.options"
 local summary = require "nearfield.summary"
 
 local why = {}
@@ -21,7 +20,7 @@ end
 
 ---@alias nearfield.Namer fun(value: any): string? the level that made a graph or classes, in words
 
----@param source nearfield.Source
+---@param source nearfield.Derivation
 ---@param i integer
 ---@param j integer
 ---@return string

@@ -2,7 +2,7 @@
 #include "bind/graph/module.h"
 #include "graph/grid.h"
 
-static const char *const OPERATIONS[] = {"union", "intersection", "difference", NULL};
+static const char *const OPERATIONS[] = {"union", "intersection", "without", NULL};
 
 static int from_pairs(lua_State *L) {
   const size_t count = nf_lua_check_count(L, 1);
