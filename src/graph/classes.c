@@ -89,7 +89,7 @@ nf_status nf_graph_components(nf_task *task, const nf_lists *graph, const uint8_
   for (size_t i = 0; i < graph->count; i++)
     atomic_init(&job.parents[i], (uint32_t)i);
   // Large chunks keep the threads on separate parts of an ordered field.
-  const size_t grain = (size_t)8 * NF_ROW_GRAIN;
+  const size_t grain = (size_t)4 * NF_ROW_GRAIN;
   const nf_status status = nf_parallel_for(task, NULL, graph->count, grain, join_rows, &job);
   if (status == NF_OK)
     *count = number_components(&job, least_size, labels);

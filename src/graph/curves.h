@@ -39,7 +39,7 @@ nf_status nf_curves_vertices(nf_task *task, const nf_lists *paths, const uint8_t
                              const nf_places *places, size_t span, double *positions,
                              double *tangents);
 
-// Curves for a chunk of parallel work, so that a chunk holds a few thousand vertices.
+// Curves for a chunk of parallel work, so that chunks hold about as many vertices.
 static inline size_t nf_curves_grain(const nf_lists *paths) {
   return 1 + (size_t)2 * NF_ROW_GRAIN * paths->count / (nf_lists_total(paths) + 1);
 }

@@ -17,7 +17,7 @@
 #define NF_NO_OBJECT UINT32_MAX
 
 // Rows of short lists that make a chunk of parallel work.
-enum { NF_ROW_GRAIN = 4096 };
+enum { NF_ROW_GRAIN = 16384 };
 
 typedef struct {
   size_t count;    // of lists

@@ -2,7 +2,7 @@
 
 #include "base/numbers.h"
 
-enum { VALUES_IN_CHUNK = 1 << 16 };
+enum { VALUES_IN_CHUNK = 1 << 18 };
 
 typedef struct {
   nf_level level;

@@ -8,45 +8,57 @@
 
 enum { LANES = NF_F64_LANES, BLOCK = 512, RUN = 8 };
 
+typedef uint32_t run __attribute__((vector_size(RUN * sizeof(uint32_t))));
+
 // Sums of squares between these bounds can be multiplied together.
 static const double SMALLEST_SQUARE = 0x1p-500;
 static const double LARGEST_SQUARE = 0x1p500;
 static const double ROUNDER = 0x1.8p52;
 
-// The ends of LANES links, as offsets into a row-major matrix.
+// One end of each of LANES links, as rows of a row-major matrix.
 typedef struct {
-  const size_t *from, *to;
+  const uint32_t *rows;
+  size_t width;
+} lane_rows;
+
+typedef struct {
+  lane_rows from, to;
 } lane_ends;
+
+NF_INLINE const double *row_in(const double *values, lane_rows at, int lane) {
+  return values + at.rows[lane] * at.width;
+}
 
 // Two axes of a vector on each link.
 typedef struct {
   nf_f64v x, y;
 } plane;
 
-NF_INLINE nf_f64v gather(const double *values, const size_t *at) {
+NF_INLINE nf_f64v gather(const double *values, lane_rows at) {
   nf_f64v v = {0};
   for (int lane = 0; lane < LANES; lane++)
-    v[lane] = values[at[lane]];
+    v[lane] = *row_in(values, at, lane);
   return v;
 }
 
-// The two values at at[0], then those at at[2], and so on.
-NF_INLINE nf_f64v load_pairs(const double *values, const size_t *at) {
+// Two values from the row of `lane`, then two from that of every second lane after it.
+NF_INLINE nf_f64v load_pairs(const double *values, lane_rows at, int lane) {
 #if defined(__AVX512F__)
-  const __m256d low = _mm256_loadu2_m128d(values + at[2], values + at[0]);
-  const __m256d high = _mm256_loadu2_m128d(values + at[6], values + at[4]);
+  const __m256d low = _mm256_loadu2_m128d(row_in(values, at, lane + 2), row_in(values, at, lane));
+  const __m256d high =
+      _mm256_loadu2_m128d(row_in(values, at, lane + 6), row_in(values, at, lane + 4));
   return _mm512_insertf64x4(_mm512_castpd256_pd512(low), high, 1);
 #elif defined(__AVX2__)
-  return _mm256_loadu2_m128d(values + at[2], values + at[0]);
+  return _mm256_loadu2_m128d(row_in(values, at, lane + 2), row_in(values, at, lane));
 #else
-  return nf_f64v_load(values + at[0]);
+  return nf_f64v_load(row_in(values, at, lane));
 #endif
 }
 
 // Neighbouring axes share a load, which is several times quicker than a gather for each.
-NF_INLINE plane gather_plane(const double *values, const size_t *at) {
-  const nf_f64v even = load_pairs(values, at);
-  const nf_f64v odd = load_pairs(values, at + 1);
+NF_INLINE plane gather_plane(const double *values, lane_rows at) {
+  const nf_f64v even = load_pairs(values, at, 0);
+  const nf_f64v odd = load_pairs(values, at, 1);
 #if defined(NF_X86)
   return (plane){NF_X86(unpacklo_pd)(even, odd), NF_X86(unpackhi_pd)(even, odd)};
 #else
@@ -144,14 +156,13 @@ NF_INLINE nf_f64v ratio_or_zero(nf_f64v above, nf_f64v below) {
   return nf_f64v_choose(below > 0, above / below, (nf_f64v){0});
 }
 
-NF_INLINE nf_f64v cosine(const nf_measure *measure, lane_ends ends) {
+NF_INLINE products safe_products(const nf_measure *measure, lane_ends ends) {
   const nf_f64v one = nf_f64v_fill(1);
   products sums = multiply(measure, ends, one, one);
   if (any_lane(is_extreme(sums.aa) | is_extreme(sums.bb)))
     sums = multiply(measure, ends, rescaling(measure->a, ends, measure->dimension),
                     rescaling(measure->b, ends, measure->dimension));
-  const nf_f64v ratio = ratio_or_zero(sums.ab, nf_f64v_sqrt(sums.aa * sums.bb));
-  return nf_f64v_max(nf_f64v_min(ratio, one), -one);
+  return sums;
 }
 
 NF_INLINE void write_rows(const nf_measure *measure, lane_ends ends, size_t lanes, double *rows) {
@@ -169,21 +180,19 @@ NF_INLINE void write_rows(const nf_measure *measure, lane_ends ends, size_t lane
 // Finds the ends of `count` links from `first`, which is in `row` or later, and fills the last
 // lanes with the first link's. Returns the row of the last link.
 NF_INLINE size_t find_ends(const nf_lists *graph, size_t row, size_t first, size_t count,
-                           size_t dimension, size_t *restrict from, size_t *restrict to) {
+                           uint32_t *restrict from, uint32_t *restrict to) {
   for (size_t at = 0;; row++) {
     const size_t stop = nf_size_min(graph->offsets[row + 1] - first, count);
     // Whole runs overshoot, and the next row writes over them: short rows need no branch.
-    do {
-      for (size_t i = 0; i < RUN; i++)
-        from[at + i] = row * dimension;
-      at += RUN;
-    } while (at < stop);
+    const run rows = (run){0} + (uint32_t)row;
+    memcpy(from + at, &rows, sizeof rows);
+    for (at += RUN; at < stop; at += RUN)
+      memcpy(from + at, &rows, sizeof rows);
     at = stop;
     if (at == count)
       break;
   }
-  for (size_t i = 0; i < count; i++)
-    to[i] = graph->items[first + i] * dimension;
+  memcpy(to, graph->items + first, count * sizeof *to);
   for (size_t i = count; i % LANES != 0; i++) {
     from[i] = from[0];
     to[i] = to[0];
@@ -191,28 +200,43 @@ NF_INLINE size_t find_ends(const nf_lists *graph, size_t row, size_t first, size
   return row;
 }
 
-NF_INLINE void measure_block(const nf_measure *measure, const size_t *from, const size_t *to,
+NF_INLINE void measure_block(const nf_measure *measure, const uint32_t *from, const uint32_t *to,
                              size_t count, double *restrict values) {
-  for (size_t i = 0; measure->kind == NF_COSINE && i < count; i += LANES)
-    nf_f64v_store(values + i, cosine(measure, (lane_ends){from + i, to + i}));
-  for (size_t i = 0; measure->kind == NF_LENGTH && i < count; i += LANES)
-    nf_f64v_store(values + i, length(measure, (lane_ends){from + i, to + i}));
+  const size_t width = measure->dimension;
+  if (measure->kind == NF_LENGTH) {
+    for (size_t i = 0; i < count; i += LANES)
+      nf_f64v_store(values + i, length(measure, (lane_ends){{from + i, width}, {to + i, width}}));
+    return;
+  }
+  double squares[BLOCK];
+  for (size_t i = 0; i < count; i += LANES) {
+    const products sums = safe_products(measure, (lane_ends){{from + i, width}, {to + i, width}});
+    nf_f64v_store(values + i, sums.ab);
+    nf_f64v_store(squares + i, sums.aa * sums.bb);
+  }
+  // In a loop of their own, the slow roots and divisions overlap.
+  const nf_f64v one = nf_f64v_fill(1);
+  for (size_t i = 0; i < count; i += LANES) {
+    const nf_f64v cosine =
+        ratio_or_zero(nf_f64v_load(values + i), nf_f64v_sqrt(nf_f64v_load(squares + i)));
+    nf_f64v_store(values + i, nf_f64v_max(nf_f64v_min(cosine, one), -one));
+  }
 }
 
 NF_INLINE void measure_range(const nf_lists *graph, nf_measure own, size_t dimension, size_t begin,
                              size_t end, nf_measured out) {
-  size_t from[BLOCK + RUN];
-  size_t to[BLOCK];
+  uint32_t from[BLOCK + RUN];
+  uint32_t to[BLOCK];
   double values[BLOCK];
   own.dimension = dimension;
   size_t row = nf_lists_owner(graph, begin);
   for (size_t first = begin; first < end; first += BLOCK) {
     const size_t count = nf_size_min(BLOCK, end - first);
-    row = find_ends(graph, row, first, count, dimension, from, to);
+    row = find_ends(graph, row, first, count, from, to);
     if (own.kind == NF_COMPONENTS || own.kind == NF_DIRECTION) {
       for (size_t i = 0; i < count; i += LANES)
-        write_rows(&own, (lane_ends){from + i, to + i}, nf_size_min(LANES, count - i),
-                   out.column + (first + i) * dimension);
+        write_rows(&own, (lane_ends){{from + i, dimension}, {to + i, dimension}},
+                   nf_size_min(LANES, count - i), out.column + (first + i) * dimension);
       continue;
     }
     measure_block(&own, from, to, count, values);

@@ -48,26 +48,35 @@ static bool measure_axes(stencil *grid, const nf_space *space, const int64_t *si
   return true;
 }
 
-// False if two objects share a cell, or one is in none.
-static bool fill_table(stencil *shared, size_t count) {
-  const stencil grid = *shared;
-  memset(grid.table, 0xFF, grid.table_size * sizeof *grid.table);
-  for (size_t object = 0; object < count; object++) {
+static nf_status enter_objects(void *context, size_t begin, size_t end, int worker) {
+  (void)worker;
+  const stencil grid = *(const stencil *)context;
+  for (size_t object = begin; object < end; object++) {
     int64_t place = 0;
     bool fits = true;
+    bool exists = true;
     for (size_t axis = 0; axis < grid.dimension; axis++) {
       const int64_t line = (int64_t)grid.cells[object * grid.dimension + axis];
-      if ((uint64_t)line >= (uint64_t)grid.lines[axis])
-        return false;
       place += line * grid.stride[axis];
+      exists &= (uint64_t)line < (uint64_t)grid.lines[axis];
       fits &= (line >= grid.reach[axis]) & (line + grid.reach[axis] < grid.lines[axis]);
     }
-    if (grid.table[place] != NF_NO_OBJECT)
-      return false;
-    grid.table[place] = (uint32_t)object;
+    if (exists)
+      __atomic_store_n(&grid.table[place], (uint32_t)object, __ATOMIC_RELAXED);
     grid.places[object] = fits ? (uint32_t)place : ON_THE_RIM;
   }
-  return true;
+  return NF_OK;
+}
+
+// False if two objects share a cell or one is in none, and also if the task has failed.
+static bool fill_table(nf_task *task, stencil *grid, size_t count) {
+  memset(grid->table, 0xFF, grid->table_size * sizeof *grid->table);
+  if (nf_parallel_for(task, NULL, count, (size_t)4 * NF_ROW_GRAIN, enter_objects, grid) != NF_OK)
+    return false;
+  size_t filled = 0;
+  for (size_t cell = 0; cell < grid->table_size; cell++)
+    filled += grid->table[cell] != NF_NO_OBJECT;
+  return filled == count;
 }
 
 // Completes `partial` from `axis` on, within a squared length of `budget`. False past the limit.
@@ -157,18 +166,18 @@ static inline size_t link_cell(const void *context, size_t object, uint32_t *res
   const uint32_t *centre = grid->table + grid->places[object];
   size_t found = 0;
   uint32_t previous = 0;
-  bool sorted = true;
+  size_t falls = 0;
   for (size_t s = 0; s < size; s++) {
     const uint32_t other = centre[grid->offsets[s].jump];
-    if (other == NF_NO_OBJECT)
+    if (!grid->full && other == NF_NO_OBJECT)
       continue;
     if (items)
       items[found] = other;
     found++;
-    sorted &= other >= previous;
+    falls += other < previous;
     previous = other;
   }
-  if (items && !sorted)
+  if (items && falls > 0)
     nf_items_sort(items, found);
   return found;
 }
@@ -191,7 +200,7 @@ nf_status nf_graph_grid(nf_task *task, const nf_places *cells, const int64_t *li
   const double reach = radius * (1 + NF_RADIUS_TOLERANCE);
   nf_status status = NF_NO_MEMORY;
   if (grid.table && grid.places && grid.offsets) {
-    if (list_offsets(&grid, (offset){0}, 0, reach * reach) && fill_table(&grid, count)) {
+    if (list_offsets(&grid, (offset){0}, 0, reach * reach) && fill_table(task, &grid, count)) {
       order_offsets(&grid, count);
       status = nf_lists_build_chunks(task, count, count, link_cells, &grid, graph);
       graph->symmetric = true;

@@ -29,7 +29,7 @@ end
 
 ---@param classes nearfield.Classes
 ---@param settings { span: integer }
----@return nearfield.Description
+---@return nearfield.Redescription
 local function describe(classes, settings)
   local parts, forward, backward = classes.objects, links_of(classes)
   local paths, closed = native.trace(forward, backward, classes.labels, #classes, parts)

@@ -33,7 +33,7 @@ end
 
 ---@param classes nearfield.Classes
 ---@param describe function
----@return nearfield.Description
+---@return nearfield.Redescription
 local function describe_in_lua(classes, describe)
   local features = {}
   for name, values in pairs(gather(classes, describe)) do

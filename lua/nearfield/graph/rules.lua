@@ -19,7 +19,7 @@ local rules = {}
 ---@field description string
 ---@field classify fun(graph: nearfield.Graph): nearfield.Classification
 
----@class nearfield.Description
+---@class nearfield.Redescription
 ---@field points? nearfield.Array by default, the centroids
 ---@field features? table<string, nearfield.Array>
 ---@field methods? table<string, function>
@@ -31,7 +31,7 @@ local rules = {}
 ---@field kind "group"|"curve"|"region"
 ---@field schema? nearfield.Schema
 ---@field settings? table
----@field describe fun(classes: nearfield.Classes, settings: table): nearfield.Description
+---@field describe fun(classes: nearfield.Classes, settings: table): nearfield.Redescription
 ---@overload fun(given?: table): nearfield.Shape
 
 local Rule = { __name = "nearfield.rule", __tostring = function(self) return "Rule: " .. self.description end }
