@@ -58,9 +58,9 @@ function run.explain(ending, code) end
 ---@return true?, string?
 function run.set_variable(name, value) end
 
----@param path string
----@return true?, string?
-function run.change_folder(path) end
+--- Whether TERM has come since `execute` was first called.
+---@return boolean
+function run.is_stopped() end
 
 ---@return number seconds since 1970
 function run.now() end

@@ -65,7 +65,8 @@ static struct timespec to_timespec(double seconds) {
 bool nf_watch_is_stopped(double seconds) {
   const sigset_t set = stop_signals();
   const struct timespec patience = to_timespec(seconds);
-  return sigtimedwait(&set, NULL, &patience) > 0;
+  // It is left pending, for the next to ask.
+  return sigtimedwait(&set, NULL, &patience) > 0 && raise(SIGTERM) == 0;
 }
 
 bool nf_timer_set(int timer, double seconds) {

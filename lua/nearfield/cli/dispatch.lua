@@ -8,6 +8,7 @@ local FOLDER = debug.getinfo(1, "S").source:match("^@(.*)dispatch%.lua$") .. "co
 ---@field description? string more, for its own help
 ---@field arguments? nearfield.Option[] by position; required unless `required = false` or with a default
 ---@field flags? nearfield.Option[] its own options
+---@field find_flags? fun(words: string[]): nearfield.Option[], string[] in place of `flags`; may respell the words
 ---@field schema? nearfield.Schema of the function behind it; options that can be typed become flags too
 ---@field run fun(given: table, options: table): integer? takes its own values, then the schema's typed ones
 
@@ -35,11 +36,13 @@ end
 ---@return integer? status
 function dispatch.run(name, command, words)
   local values = require "nearfield.cli.values"
+  local flags = command.flags
+  if command.find_flags then flags, words = command.find_flags(words) end
   local line = {
     name = "nearfield " .. name,
     description = command.summary .. (command.description and "\n\n" .. command.description or ""),
     arguments = command.arguments or {},
-    flags = { table.unpack(command.flags or {}) },
+    flags = { table.unpack(flags or {}) },
   }
   local own = {}
   for _, list in ipairs { line.arguments, line.flags } do

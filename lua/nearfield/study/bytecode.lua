@@ -3,13 +3,14 @@
 local bytecode = {}
 
 local HEADER_BYTES = 32
-local GET_UPVALUE, GET_UPVALUE_FIELD = 9, 11
+local LOAD_CONSTANT, GET_UPVALUE, GET_UPVALUE_FIELD = 3, 9, 11
 local INTEGER, FLOAT, SHORT_TEXT, LONG_TEXT = 3, 19, 4, 20
 
 ---@class nearfield.Code
 ---@field text string equal for functions that compile alike
 ---@field constants string[] the texts that it holds
 ---@field fields table<integer, table<string, true>> by upvalue: the keys read from it with a dot
+---@field calls string[][] each such key that a text follows at once, as in `require "model"`, with that text
 ---@field whole table<integer, true> the upvalues that are used in any other way
 
 ---@class nearfield.DumpReader
@@ -72,8 +73,11 @@ local function take_function(reader, outer)
     local operation, upvalue = instruction & 127, origins[instruction >> 16 & 255]
     if upvalue and operation == GET_UPVALUE then code.whole[upvalue] = true end
     if upvalue and operation == GET_UPVALUE_FIELD then
+      local key, following = texts[instruction >> 24], ("I4"):unpack(instructions, at + 4)
       code.fields[upvalue] = code.fields[upvalue] or {}
-      code.fields[upvalue][texts[instruction >> 24]] = true
+      code.fields[upvalue][key] = true
+      local argument = following & 127 == LOAD_CONSTANT and texts[following >> 15]
+      code.calls[#code.calls + 1] = argument and { key, argument } or nil
     end
   end
   for _ = 1, take_size(reader) do take_function(reader, origins) end
@@ -83,7 +87,7 @@ end
 ---@param subject function written in Lua
 ---@return nearfield.Code
 function bytecode.read(subject)
-  local code = { text = "", constants = {}, fields = {}, whole = {} }
+  local code = { text = "", constants = {}, fields = {}, calls = {}, whole = {} }
   local reader = { dump = string.dump(subject, true), at = HEADER_BYTES + 1, pieces = {}, code = code }
   take_function(reader)
   assert(reader.at == #reader.dump + 1, "this Lua compiles to an unknown layout")

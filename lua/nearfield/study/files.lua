@@ -66,6 +66,18 @@ function files.starts_as(path, before)
   return before.size == 0 or native.digest_file(path, before.size) == before.digest
 end
 
+--- The last `most` bytes of a file, or all, and whether that is the whole of it.
+---@param path string
+---@param most? integer
+---@return string?, boolean?
+function files.tail(path, most)
+  local about = disk.stat(path)
+  local file <close> = about and about.kind == "file" and native.open(path, "read") or nil
+  if not (about and file) then return nil end
+  local offset = math.max(about.size - (most or about.size), 0)
+  return native.read(file, offset), offset == 0
+end
+
 --- Removes a folder with the files in it.
 ---@param folder string
 function files.remove_folder(folder)

@@ -92,12 +92,11 @@ end
 --- Adds the code of the files that a function names to `require`, `dofile` or `loadfile`.
 ---@param walk nearfield.Walk
 ---@param code nearfield.Code
----@param globals table<string, true>
-local function visit_scripts(walk, code, globals)
-  for _, text in ipairs(code.constants) do
-    local path = (globals.dofile or globals.loadfile) and text:find("%.lua$") and text
-      or globals.require and text:find("^[%w_./-]+$") and not (text .. "."):find("^nearfield%.")
-      and package.searchpath(text, package.path)
+local function visit_scripts(walk, code)
+  for _, call in ipairs(code.calls) do
+    local loader, text = call[1], call[2]
+    local path = (loader == "dofile" or loader == "loadfile") and text
+      or loader == "require" and not (text .. "."):find("^nearfield%.") and package.searchpath(text, package.path)
     local chunk = path and not walk.scripts[path] and loadfile(path, "t", {})
     if path and chunk then
       walk.scripts[path] = true
@@ -123,7 +122,7 @@ local function visit_function(walk, subject)
     if name == "_ENV" then
       -- Past 255 constants, globals are read in two steps, so any constant may be one.
       for _, text in ipairs(code.whole[i] and code.constants or {}) do keys[text] = true end
-      visit_scripts(walk, code, keys)
+      visit_scripts(walk, code)
     end
     if type(value) == "string" then walk.texts[value] = true end
     if type(value) == "table" and not walk.names[value] and (name == "_ENV" or not code.whole[i]) then

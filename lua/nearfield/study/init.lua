@@ -8,5 +8,6 @@ return {
   command = "nearfield.study.command",
   recipe = "nearfield.study.recipe",
   sweep = "nearfield.study.sweep",
+  slurm = "nearfield.study.slurm",
   study = "nearfield.study.reader",
 }

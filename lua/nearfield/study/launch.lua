@@ -55,18 +55,6 @@ local function give_up(format, ...)
   error(format:format(...), 0)
 end
 
---- The last `most` bytes of a file, or all, and whether that is the whole of it.
----@param path string
----@param most? integer
----@return string?, boolean?
-local function read_tail(path, most)
-  local about = native_io.stat(path)
-  local file <close> = about and about.kind == "file" and native.open(path, "read") or nil
-  if not (about and file) then return nil end
-  local offset = math.max(about.size - (most or about.size), 0)
-  return native.read(file, offset), offset == 0
-end
-
 --- Each try has a folder that no earlier one used, even one that was cut off.
 ---@param launch nearfield.Launch
 ---@param id integer
@@ -100,7 +88,7 @@ end
 ---@return string?, any
 function launches.read_output(launch, folder, values, is_all_needed)
   local name = type(launch.output) == "string" and fields.fill(launch.output --[[@as string]], values)
-  local text, is_whole = read_tail(files.anchor(folder, name or "stdout.log"), not is_all_needed and TAIL_BYTES or nil)
+  local text, is_whole = files.tail(files.anchor(folder, name or "stdout.log"), not is_all_needed and TAIL_BYTES or nil)
   if not text then return nil, outputs.failure("missing", "the run wrote no file %s", launch.output or "stdout.log") end
   -- A line that was cut must not pass for a shorter number.
   return is_whole and text or "..." .. text, name and launch.output or "standard output"
@@ -175,7 +163,7 @@ function launches.execute(launch, task)
     result = read_result(launch, folder, values)
   else
     result = outputs.from_ending(ending, code, launch.timeout)
-    local complaint = result.status == "failed" and read_tail(folder .. "/stderr.log", 4096) or ""
+    local complaint = result.status == "failed" and files.tail(folder .. "/stderr.log", 4096) or ""
     complaint = outputs.shorten(outputs.last_line((complaint:gsub("\n  called from [^\n]*", ""))))
     if complaint ~= "" then result = outputs.failure("failed", "%s: %s", result.reason, complaint) end
   end

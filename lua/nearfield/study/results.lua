@@ -6,6 +6,10 @@ local summary = require "nearfield.summary"
 
 local results = {}
 
+---@class nearfield.Runs: nearfield.Frame
+---@field failed integer
+---@field study? string
+
 results.DETAILS = { "id", "identity", "attempts", "started", "seconds", "host", "folder" }
 
 local TEXTS = { status = true, reason = true, why = true, host = true, folder = true }
@@ -56,7 +60,7 @@ end
 --- has one, then other fields of the runs. The frame's `failed` counts the runs that did.
 ---@param runs nearfield.Run[]
 ---@param extra? string[] the other fields
----@return nearfield.Frame
+---@return nearfield.Runs
 function results.frame(runs, extra)
   local names, lists = gather(runs, "values")
   local output_names, output_lists = gather(runs, "results")
@@ -87,8 +91,8 @@ function results.frame(runs, extra)
   for j, name in ipairs(names) do columns[j] = to_column(lists[name], #runs, name) end
   local failures, failed = describe_failures(runs)
   notes[#notes + 1] = failures
-  local frame = frames.assemble("nf.sweep", names, columns, { notes = notes })
-  rawset(frame, "failed", failed)
+  local frame = frames.assemble("nf.sweep", names, columns, { notes = notes }) --[[@as nearfield.Runs]]
+  frame.failed = failed
   return frame
 end
 

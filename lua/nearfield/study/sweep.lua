@@ -30,28 +30,36 @@ local function finish(driver, runs)
   end
 end
 
---- Runs a function, a command or a recipe for each setting of some parameters, and returns a frame of the runs.
---- With a study, runs that are stored are not done again.
+---@param who string
 ---@param given table
----@return nearfield.Frame
-function sweeps.sweep(given)
-  local settings = sweeps.SCHEMA:check(given)
-  local chosen, names, notes = designs.settings(WHO, settings)
+---@return nearfield.Runs
+---@return integer shown how many of its notes, from the first, were printed on the way
+function sweeps.run(who, given)
+  local settings = sweeps.SCHEMA:check(given, who)
+  local chosen, names, notes = designs.settings(who, settings)
   local requests = {}
   for _, values in ipairs(chosen) do
     for replicate = 1, settings.replicates do requests[#requests + 1] = { values = values, replicate = replicate } end
   end
-  local driver <close> = drivers.open(WHO, settings, names)
+  local driver <close> = drivers.open(who, settings, names)
   local runs = driver:add(requests, true)
   local stored = #runs - driver.in_flight
   if stored > 0 then notes[#notes + 1] = ("%s came from %s"):format(summary.count(stored, "run"), driver.path) end
   finish(driver, runs)
   driver:close()
-  local frame = results.frame(runs)
-  table.move(driver.notes, 1, #driver.notes, #notes + 1, notes)
-  frame.notes = table.move(frame.notes, 1, #frame.notes, #notes + 1, notes)
-  rawset(frame, "study", driver.path)
-  return frame
+  local frame, shown = results.frame(runs), #driver.notes
+  table.move(frame.notes, 1, #frame.notes, #notes + 1, notes)
+  frame.notes = table.move(notes, 1, #notes, shown + 1, driver.notes)
+  frame.study = driver.path
+  return frame, shown
+end
+
+--- Runs a function, a command or a recipe for each setting of some parameters, and returns a frame of the runs.
+--- With a study, runs that are stored are not done again.
+---@param given table
+---@return nearfield.Runs
+function sweeps.sweep(given)
+  return (sweeps.run(WHO, given))
 end
 
 return sweeps

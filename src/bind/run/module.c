@@ -93,6 +93,11 @@ static int execute(lua_State *L) {
   return 2;
 }
 
+static int is_stopped(lua_State *L) {
+  lua_pushboolean(L, nf_watch_is_stopped(0));
+  return 1;
+}
+
 static int explain(lua_State *L) {
   const bool is_signal = strcmp(luaL_checkstring(L, 1), nf_ending_name(NF_ENDING_SIGNAL)) == 0;
   const int code = (int)luaL_checkinteger(L, 2);
@@ -102,11 +107,6 @@ static int explain(lua_State *L) {
 
 static int set_variable(lua_State *L) {
   return luaL_fileresult(L, setenv(luaL_checkstring(L, 1), luaL_checkstring(L, 2), 1) == 0, NULL);
-}
-
-static int change_folder(lua_State *L) {
-  const char *path = luaL_checkstring(L, 1);
-  return luaL_fileresult(L, chdir(path) == 0, path);
 }
 
 static int now(lua_State *L) {
@@ -129,9 +129,10 @@ NF_LUA_MODULE(run) {
                                        {"reap_worker", reap_worker},
                                        {"set_timer", set_timer},
                                        {"execute", execute},
+                                       {"is_stopped", is_stopped},
                                        {"explain", explain},
                                        {"set_variable", set_variable},
-                                       {"change_folder", change_folder},
+
                                        {"now", now},
                                        {"host_name", host_name},
                                        {NULL, NULL}};
