@@ -190,3 +190,10 @@ function Frame:pivot(down, across, name)
   if #means > 0 then cells:put((rows.labels - 1) * #columns + columns.labels, means:column(3)) end
   return cells:reshape(#rows, #columns), rows.keys:column(1), columns.keys:column(1)
 end
+
+--- Lines, bars or a heat map of one column's mean against others.
+---@param given { x: string, y: string?, by: string?, kind: string? }
+---@return nearfield.Figure
+function Frame:plot(given)
+  return require("nearfield.study.chart").plot(self, given)
+end
