@@ -56,4 +56,6 @@ function by.sink(score)
   end)
 end
 
+by.persistence = require("nearfield.geometry.persistence").by
+
 return { classify = classify, by = by }

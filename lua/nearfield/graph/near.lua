@@ -122,4 +122,6 @@ function near.parts(below)
   end)
 end
 
+for name, rule in pairs((require "nearfield.geometry.near")) do near[name] = rule end
+
 return { aggregate = aggregate, near = near }

@@ -30,6 +30,7 @@ local objects = {}
 ---@field sizes nearfield.Array of each path
 ---@field owners nearfield.Array the object of each path
 ---@field closed nearfield.Array
+---@field holes? nearfield.Array whether each path is a hole in the last one that is not
 
 ---@class nearfield.Objects
 ---@field points nearfield.Array

@@ -29,4 +29,10 @@ end }
 --- A path along the links of each class, with its length, ends, tangents and curvature.
 shape.curve = require "nearfield.graph.curves"
 
+--- The convex hull of the members, with its area or volume and its width along a direction.
+shape.hull = require "nearfield.geometry.hull"
+
+--- The space that the members cover, with its area, its boundary and holes, and its width along a direction.
+shape.region = require "nearfield.geometry.region"
+
 return { shape = shape }

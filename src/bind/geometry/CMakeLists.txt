@@ -1,0 +1,1 @@
+nf_add_binding(geometry nf_geometry)
