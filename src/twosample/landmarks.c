@@ -9,6 +9,10 @@ enum { MEDIAN_POINTS = 64, CANDIDATE_TILES = 16, CANDIDATES = CANDIDATE_TILES * 
 
 // A candidate is passed over if the landmarks before it leave less than this share of its K(x, x).
 static const double LEAST_RESIDUAL = 1e-4;
+// A kernel up to this width is kept to a band if the landmarks would miss most of it. A wider one
+// reaches far beyond any band.
+static const double NARROW_WIDTH = 0.2;
+enum { BAND_TILES = 4 };
 // In units. It keeps the sums of a wild outlier finite in single precision.
 static const double FARTHEST = 1e15;
 
@@ -82,14 +86,30 @@ static void choose_landmarks(nf_level level, nf_mmd *mmd, nf_mmd_row *features) 
   }
 }
 
+// The share of a Gaussian K(x, x) that the landmarks explain, among the last candidates.
+static double explained_share(nf_level level, const nf_mmd *mmd, nf_mmd_row *features) {
+  double sum = 0;
+  for (size_t index = 0; index < mmd->rank; index++) {
+    NF_KERNEL_PICK(level, nf_mmd_feature)(mmd, index, mmd->tiles + CANDIDATE_TILES - 1, features);
+    for (size_t slot = 0; slot < NF_MMD_TILE; slot++)
+      sum += features[index].at[slot] * features[index].at[slot];
+  }
+  return sum / NF_MMD_TILE;
+}
+
 static nf_status approximate(nf_task *task, nf_mmd *mmd) {
   for (size_t i = 0; i < CANDIDATES; i++)
     embed(mmd, mmd->pool->tree_positions[i], mmd->tiles * NF_MMD_TILE + i);
   mmd->factor = nf_memory_new((size_t)NF_MMD_MOST_RANK * NF_MMD_MOST_RANK, sizeof *mmd->factor);
   nf_mmd_row *features = nf_memory_new(NF_MMD_MOST_RANK, sizeof *features);
   const bool is_ready = mmd->factor && features;
-  if (is_ready)
+  mmd->band = BAND_TILES;
+  if (is_ready) {
     choose_landmarks(task->level, mmd, features);
+    if (mmd->width > 0 && mmd->width <= NARROW_WIDTH &&
+        explained_share(task->level, mmd, features) < 0.5)
+      mmd->rank = 0;
+  }
   free(features);
   return is_ready ? NF_OK : NF_NO_MEMORY;
 }
@@ -102,6 +122,7 @@ nf_status nf_mmd_build(nf_task *task, const nf_pool *pool, double width, nf_mmd 
                   .tiles = nf_size_blocks(pool->count, NF_MMD_TILE)};
   for (size_t axis = 0; pool->space.periods && axis < pool->space.dimension; axis++)
     mmd->dimension += pool->space.periods[axis] > 0;
+  mmd->band = mmd->tiles;
   const bool is_exact = pool->count <= NF_MMD_MOST_EXACT;
   const size_t places = mmd->tiles * NF_MMD_TILE + (is_exact ? 0 : CANDIDATES);
   mmd->axes = nf_memory_zeroed(places * (mmd->dimension + 1), sizeof *mmd->axes);

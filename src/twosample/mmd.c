@@ -44,10 +44,8 @@ static void add_panel(const adder *own, size_t tile, const nf_mmd_row *rows, nf_
   (own->mmd, tile, rows, words_of(own, tile) + own->round->begin, own->lanes, sums);
 }
 
-// The terms of the quadratic form between a panel of points and all tiles up to their own.
-static nf_status add_exact_panel(void *context, size_t panel, size_t end, int worker) {
-  (void)end;
-  const adder *own = context;
+// The terms of the quadratic form between a panel of points and the band that ends with their tile.
+static void add_pairs(const adder *own, size_t panel, int worker) {
   const nf_pool *pool = own->mmd->pool;
   const size_t first = panel * NF_MMD_PANEL, last_tile = panel / TILE_PANELS;
   const size_t count = nf_size_min(pool->count - first, NF_MMD_PANEL);
@@ -55,7 +53,8 @@ static nf_status add_exact_panel(void *context, size_t panel, size_t end, int wo
   nf_mmd_panel *sums = own->sums + worker * own->lanes;
   memset(rows, 0, NF_MMD_PANEL * sizeof *rows);
   memset(sums, 0, own->lanes * sizeof *sums);
-  for (size_t tile = 0; tile <= last_tile; tile++) {
+  for (size_t tile = last_tile - nf_size_min(last_tile, own->mmd->band); tile <= last_tile;
+       tile++) {
     for (size_t i = 0; i < count; i++) {
       NF_KERNEL_PICK(own->level, nf_mmd_compare)(own->mmd, first + i, tile, &rows[i]);
       // Pairs within a tile come up twice, and the others once.
@@ -75,6 +74,11 @@ static nf_status add_exact_panel(void *context, size_t panel, size_t end, int wo
       total += weights[labels >> i & 1] * sums[lane].of[i];
     own->totals[worker * own->lanes + lane] += (int64_t)total;
   }
+}
+
+static nf_status add_bands(void *context, size_t begin, size_t end, int worker) {
+  for (size_t panel = begin; panel < end; panel++)
+    add_pairs(context, panel, worker);
   return NF_OK;
 }
 
@@ -110,10 +114,11 @@ static double unit_of(const nf_mmd *mmd) {
 static nf_status add_round(nf_task *task, adder *own, double *values) {
   const nf_mmd *mmd = own->mmd;
   NF_TRY(nf_parallel_for(task, NULL, mmd->tiles, CHUNK_TILES, transpose_tiles, own));
-  NF_TRY(mmd->rank
-             ? nf_parallel_for(task, "kernel sums", mmd->tiles, CHUNK_TILES, add_features, own)
-             : nf_parallel_for(task, "kernel sums", nf_size_blocks(mmd->pool->count, NF_MMD_PANEL),
-                               1, add_exact_panel, own));
+  const size_t panels = nf_size_blocks(mmd->pool->count, NF_MMD_PANEL);
+  if (mmd->rank)
+    NF_TRY(nf_parallel_for(task, "kernel sums", mmd->tiles, CHUNK_TILES, add_features, own));
+  else
+    NF_TRY(nf_parallel_for(task, "kernel sums", panels, TILE_PANELS, add_bands, own));
   const double weight = weight_of(mmd->pool);
   for (size_t lane = 0; lane < own->lanes; lane++) {
     double form = 0;
@@ -132,13 +137,14 @@ static nf_status add_round(nf_task *task, adder *own, double *values) {
 static nf_status mmd_of_round(nf_task *task, const void *object, const nf_round *round,
                               double *values) {
   const nf_mmd *mmd = object;
+  const double pairs = (double)(mmd->pool->count * (2 * mmd->band + 1) * NF_MMD_TILE);
   adder own = {mmd,
                round,
                task->level,
                round->end - round->begin,
                .panels = 1,
                .width = 1,
-               .quantum = mmd->largest * 0x1p-40};
+               .quantum = mmd->largest * pairs * 0x1p-62};
   if (mmd->rank) {
     own.panels = nf_size_blocks(mmd->rank, NF_MMD_PANEL);
     own.width = own.panels * NF_MMD_PANEL;

@@ -2,9 +2,10 @@
 // others. With K(x, y) = |x| + |y| - |x - y| it is the energy distance.
 //
 // A small pool uses K itself. A large one uses Nyström's approximation through landmarks, which
-// gives each point a few features whose products add up to about K. Neither is stored: a round
-// makes them anew for a tile of points at a time. A periodic axis becomes a circle in a plane, on
-// which both kernels stay positive definite.
+// gives each point a few features whose products add up to about K; or, where the kernel is too
+// narrow for that, K between points that are close in the tree's order. Nothing of these is stored:
+// a round makes them anew for a tile of points at a time. A periodic axis becomes a circle in a
+// plane, on which both kernels stay positive definite.
 #ifndef NF_TWOSAMPLE_MMD_H
 #define NF_TWOSAMPLE_MMD_H
 
@@ -25,8 +26,9 @@ typedef struct {
   size_t dimension; // with two axes for each periodic one
   size_t tiles;     // of the pool's points; those of the candidates for landmarks follow
   double *axes;     // for each tile, (dimension + 1) × NF_MMD_TILE in units; the last axis is |x|
-  double largest, typical;            // the greatest and the mean K(x, x)
-  size_t rank;                        // 0 where K itself is used
+  double largest, typical; // the greatest and the mean K(x, x)
+  size_t band;             // of earlier tiles that each is paired with, where K itself is used
+  size_t rank;             // 0 where K itself is used
   size_t landmarks[NF_MMD_MOST_RANK]; // their places in the tiles
   double *factor;                     // of their K, lower triangular, NF_MMD_MOST_RANK wide
 } nf_mmd;

@@ -152,6 +152,16 @@ describe("energy distance and MMD", function()
     end
   end)
 
+  it("keep most close pairs when the kernel is too narrow for landmarks", function()
+    local benchmark, trial = brute.gaussians(1100, 1000, 4)
+    local pool <close> = native.pool(benchmark, trial, settings(1))
+    local mmd, expected = pool:mmd(0.05), {}
+    local exact = brute.discrepancy(nf.stack { benchmark, trial }, 0.05 * mmd:length())
+    for i = 1, 30 do expected[i] = exact(pool:labels(SEED, i)) end
+    local errors = mmd:null(SEED, 1, 30) - expected
+    assert.is_true(errors:norm() / math.sqrt(30) < 0.6 * nf.array(expected):std())
+  end)
+
   it("stay finite beside a wild outlier", function()
     for _, size in ipairs { 50, 1100 } do
       local benchmark, trial = brute.gaussians(size, size, 2)
@@ -167,7 +177,7 @@ describe("every statistic", function()
     for _, size in ipairs { 100, 2200 } do
       local benchmark, trial = brute.gaussians(size, size, 2)
       local pool <close> = native.pool(benchmark, trial, settings(1, { shortest = 4 }))
-      for _, statistic in ipairs { pool:henze(4), pool:scan(), pool:mmd(0), pool:mmd(1) } do
+      for _, statistic in ipairs { pool:henze(4), pool:scan(), pool:mmd(0), pool:mmd(0.02) } do
         local whole = support.with_threads(1, function() return statistic:null(SEED, 1, 8300) end)
         assert.is_true(whole:equals(support.with_threads(3, function()
           return nf.stack { statistic:null(SEED, 1, 1), statistic:null(SEED, 2, 700), statistic:null(SEED, 701, 8300) }

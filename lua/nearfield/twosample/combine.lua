@@ -4,8 +4,7 @@ local nf = require "nearfield"
 
 local combine = {}
 
-local SIGNS = { both = { 1, -1 }, upper = { 1 }, lower = { -1 } }
-local SHARPNESS = 1
+local LOWER_SHARES = { both = 0.5, upper = 0, lower = 1 }
 
 ---@class nearfield.twosample.Shape
 ---@field mean number
@@ -31,14 +30,15 @@ end
 ---@param shape nearfield.twosample.Shape
 ---@param sign integer 1 for the upper tail, -1 for the lower
 ---@return nearfield.Array
-function combine.deviates(values, shape, sign)
+local function deviates(values, shape, sign)
   local standard, skewness = ((values - shape.mean) / (sign * shape.sd)):clamp(-1e6, 1e6), sign * shape.skewness
   if skewness < 1e-3 then return standard end
   local root = (standard * (skewness / 2) + 1):maximum(0) ^ (1 / 3)
   return (root - 1) * (6 / skewness) + skewness / 6
 end
 
---- The combined score of each permutation, and each member's share in that of the first.
+--- The score √(2 log mean exp(z² / 2)) of each permutation, with the mean weighted and z below 0 taken as 0; and
+--- each member's share in that of the first.
 ---@param members nearfield.twosample.Member[]
 ---@param shapes nearfield.twosample.Shape[]
 ---@param values nearfield.Array[] for each member
@@ -46,11 +46,14 @@ end
 function combine.scores(members, shapes, values)
   local terms, owners, total = {}, {}, 0
   for i, member in ipairs(members) do
-    local signs = SIGNS[member.tail]
-    for _, sign in ipairs(signs) do
-      local z = combine.deviates(values[i], shapes[i], sign):maximum(0)
-      table.insert(terms, z * z * (SHARPNESS / 2) + math.log(member.weight / #signs))
-      table.insert(owners, i)
+    local lower = member.lower or LOWER_SHARES[member.tail]
+    for sign = -1, 1, 2 do
+      local weight = member.weight * (sign < 0 and lower or 1 - lower)
+      if weight > 0 then
+        local z = deviates(values[i], shapes[i], sign):maximum(0)
+        table.insert(terms, z * z / 2 + math.log(weight))
+        table.insert(owners, i)
+      end
     end
     total = total + member.weight
   end
@@ -58,7 +61,7 @@ function combine.scores(members, shapes, values)
   local greatest = logs:max("rows")
   local evidence = (logs - greatest:as_column()):exp()
   local sums = evidence:sum("rows")
-  local scores = ((sums:log() + greatest - math.log(total)) * (2 / SHARPNESS)):maximum(0):sqrt()
+  local scores = ((sums:log() + greatest - math.log(total)) * 2):maximum(0):sqrt()
   return scores, (evidence:row(1) / sums[1]):reduce(nf.array(owners), "sum", #members):totable()
 end
 

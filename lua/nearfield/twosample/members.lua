@@ -11,18 +11,21 @@ members.NAMES = { "kl", "henze", "scan", "energy", "mmd", "combined" }
 ---@field name string
 ---@field tail "both"|"upper"|"lower"
 ---@field weight number in a combination
+---@field lower? number the share of the weight that goes to the lower of two tails
 ---@field k? integer
 ---@field width? number
 ---@field evaluate? fun(b: any, t: any): number
 
-local WIDTHS = { 0.15, 0.4, 1 }
+-- Each width with its weight.
+local WIDTHS = { { 0.1, 4 }, { 0.5, 0.6 }, { 1, 2.5 } }
 local WIDER_K = 4
 
 local WEIGHT = { "weight", "number", above = 0, default = 1, help = "its weight in the combination" }
 local K = { "k", "integer", min = 1, help = "how many neighbours (default: the test's k)" }
 local SCHEMAS = {}
 for kind, own in pairs {
-  kl = { K }, henze = { K }, scan = {}, energy = {}, combined = {},
+  kl = { K, { "lower", "number", above = 0, below = 1, help = "the share of its weight for the lower tail" } },
+  henze = { K }, scan = {}, energy = {}, combined = {},
   mmd = { { "width", "number", min = 0.001, max = 10, help = "the kernel's sd over the median distance" } },
   ["function"] = { { "tail", "string", default = "both", choices = { "both", "upper", "lower" },
     help = "which values of the statistic count as extreme" } },
@@ -30,13 +33,15 @@ for kind, own in pairs {
   SCHEMAS[kind] = options.schema("nf.twosample statistic " .. kind, own, { WEIGHT })
 end
 
---- What "combined" stands for.
+--- What "combined" stands for. A statistic weighs more if few of the others would make up for it. KL at a small k
+--- rises at narrow features, and at a larger one falls when the trial sample is the wider.
 ---@param k integer
 ---@param most_k integer the largest that the samples allow
 ---@return table[] entries
 local function standard_set(k, most_k)
   local wider = math.min(WIDER_K * k, most_k)
-  return { { "kl" }, { "kl", k = wider }, { "henze", k = wider }, { "scan" }, { "energy" }, { "mmd" } }
+  return { { "kl", weight = 1.25, lower = 0.2 }, { "kl", k = wider, weight = 1.75, lower = 0.8 },
+    { "henze", k = wider }, { "scan" }, { "energy", weight = 2.5 }, { "mmd" } }
 end
 
 ---@class nearfield.twosample.MemberList
@@ -73,7 +78,7 @@ function List:add(entry, name, scale)
     for _, part in ipairs(standard_set(self.k, self.most_k)) do self:add(part, nil, member.weight) end
     return
   elseif kind == "mmd" and not member.width then
-    for _, width in ipairs(WIDTHS) do self:add({ kind, width = width }, nil, member.weight) end
+    for _, width in ipairs(WIDTHS) do self:add({ kind, width = width[1], weight = width[2] }, nil, member.weight) end
     return
   elseif kind == "function" then
     member.evaluate, name = what, name or "function " .. #self + 1
