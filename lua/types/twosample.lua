@@ -131,11 +131,6 @@ function Statistic:balls(scale) end
 ---@return nearfield.Array
 function Statistic:members(center, size) end
 
----For each pooled row, the best score of a ball that holds it.
----@param side "excess"|"deficit"
----@return nearfield.Array
-function Statistic:cover(side) end
-
 function Statistic:close() end
 
 return twosample

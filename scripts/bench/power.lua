@@ -4,9 +4,9 @@ local summary = require "nearfield.summary"
 local changes = dofile(debug.getinfo(1, "S").source:match("^@(.-)[^/]*$") .. "lib/changes.lua")
 
 local p = nf.parameters {
-  study = { "all", choices = { "all", "tuned", "unseen", "sizes", "alarms" }, help = "which table to make" },
-  trials = { 300, help = "for each power" },
-  null_trials = { 2000, help = "for each false-alarm rate" },
+  study = { default = "all", choices = { "all", "tuned", "unseen", "sizes", "alarms" }, help = "which table to make" },
+  trials = { default = 300, min = 1, help = "for each power" },
+  null_trials = { default = 2000, min = 1, help = "for each false-alarm rate" },
   seed = 1,
 }
 

@@ -43,30 +43,3 @@ nf_status nf_scan_list_members(nf_task *task, const nf_pool *pool, size_t row, s
   free(positions);
   return status;
 }
-
-// Goes inwards, since a ball's points are in all the larger balls around its centre too.
-static void cover_list(const nf_scan *scan, nf_scan_side side, const nf_scan_tier *tier,
-                       const uint32_t *list, double *best) {
-  size_t trial = count_trial(scan->pool, list, tier->length);
-  double score = -INFINITY;
-  for (size_t scale = tier->sizes; scale-- > 0;) {
-    score = fmax(score, scan->scores[scale][side][trial]);
-    for (size_t i = scale ? scan->sizes[scale - 1] : 0; i < scan->sizes[scale]; i++) {
-      double *held = &best[scan->pool->rows[list[i]]];
-      *held = score > *held ? score : *held;
-      trial -= nf_pool_is_trial(scan->pool, list[i]);
-    }
-  }
-}
-
-nf_status nf_scan_cover(nf_task *task, const nf_scan *scan, nf_scan_side side, double *best) {
-  for (size_t row = 0; row < scan->pool->count; row++)
-    best[row] = -INFINITY;
-  for (const nf_scan_tier *tier = scan->tiers; tier < scan->tiers + scan->tier_count; tier++)
-    for (size_t i = 0; i < tier->count; i++) {
-      if (i % 256 == 0)
-        NF_TRY(nf_task_poll(task, NULL, 0));
-      cover_list(scan, side, tier, tier->lists + i * tier->length, best);
-    }
-  return NF_OK;
-}

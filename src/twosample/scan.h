@@ -50,7 +50,4 @@ void nf_scan_list_balls(const nf_scan *scan, size_t scale, const nf_scan_balls *
 nf_status nf_scan_list_members(nf_task *task, const nf_pool *pool, size_t row, size_t size,
                                int64_t *rows);
 
-// For each pooled row, the best score of a ball that holds it, or -infinity.
-nf_status nf_scan_cover(nf_task *task, const nf_scan *scan, nf_scan_side side, double *best);
-
 #endif

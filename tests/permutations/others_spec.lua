@@ -80,7 +80,7 @@ describe("the scan", function()
   it("equals brute force, ball by ball and in its maxima", function()
     on_random_pools(6, 220, function(pool, points, period, labels)
       local scan, neighbors, balls = pool:scan(), brute.neighbors(points, period), {}
-      local trial_size, cover = labels:sum(), nf.full(-math.huge, #points)
+      local trial_size = labels:sum()
       for scale, size in ipairs(scan:sizes()) do
         local centers, counts, excess, deficit = scan:balls(scale)
         local ball = { members = neighbors:take(centers):columns(nf.sequence(size):totable()) }
@@ -88,11 +88,9 @@ describe("the scan", function()
         assert.equal(size <= 64 and #points or #points // 2 ^ math.ceil(math.log(size / 64, 2)), #centers:unique())
         support.close(labels[ball.members]:sum("rows"), counts, 0)
         support.close({ ball.excess[counts + 1], ball.deficit[counts + 1] }, { excess, deficit }, 1e-9)
-        for i = 1, #centers do cover:put(ball.members:row(i), cover:take(ball.members:row(i)):maximum(deficit[i])) end
         support.close(ball.members:row(#centers), scan:members(centers[#centers], size), 0)
         balls[scale] = ball
       end
-      support.close(cover, scan:cover("deficit"), 0)
       check(pool, scan, labels, function(is_trial)
         local best = { -math.huge, -math.huge }
         for _, ball in ipairs(balls) do

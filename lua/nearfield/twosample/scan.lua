@@ -42,13 +42,6 @@ function Scan:members(center, size)
   return self.handle:members(center, size)
 end
 
---- For each pooled row, the best score of a ball that holds it.
----@param side "excess"|"deficit"
----@return nearfield.Array
-function Scan:cover(side)
-  return self.handle:cover(side)
-end
-
 --- Finds the balls of two scaled samples. Declare the result `<close>`.
 ---@param who string
 ---@param benchmark nearfield.Array

@@ -103,23 +103,11 @@ static int members(lua_State *L) {
   return 1;
 }
 
-static int cover(lua_State *L) {
-  static const char *const SIDES[] = {"excess", "deficit", NULL};
-  const receiver self = check_statistic(L);
-  luaL_argcheck(L, self.own->scan.pool, 1, "not a scan");
-  const nf_scan_side side = (nf_scan_side)luaL_checkoption(L, 2, NULL, SIDES);
-  double *best = nf_lua_new_vector(L, NF_NUMBER, self.pool->count)->numbers;
-  nf_lua_call call;
-  nf_lua_end(&call, nf_scan_cover(nf_lua_begin(L, &call, self.name), &self.own->scan, side, best));
-  return 1;
-}
-
 // Pushes an empty statistic of the pool in the first argument.
 static receiver new_statistic(lua_State *L) {
   static const luaL_Reg methods[] = {
-      {"observed", observed}, {"null", null},   {"tolerance", tolerance},
-      {"length", length},     {"sizes", sizes}, {"balls", balls},
-      {"members", members},   {"cover", cover}, {NULL, NULL}};
+      {"observed", observed}, {"null", null},   {"tolerance", tolerance}, {"length", length},
+      {"sizes", sizes},       {"balls", balls}, {"members", members},     {NULL, NULL}};
   receiver self = {0};
   self.pool = nf_lua_check_pool(L, 1, &self.name);
   self.own = nf_lua_new_handle(L, &STATISTIC);
