@@ -97,3 +97,15 @@ for sizes in [(100_000, 200), (200, 100_000)]:
 
 if case := harness.case("KL, a million + a million points, D = 4", repeats=1):
     case.lua("return nf.twosample(b, t)", **gaussians(1_000_000, 1_000_000, 4))
+
+if case := harness.case("combined, 20,000 + 20,000 points, D = 2", target=1, repeats=2):
+    samples = gaussians(SIZE, SIZE, 2)
+    case.lua('return nf.twosample(b, t, { statistic = "combined" })', **samples)
+    case.peer("pooled baseline, KL alone", lambda: pooled_baseline(**samples, permutations=1000))
+
+if case := harness.case("KL, 3.5 million permutations, 20,000 + 20,000 points, D = 2", target=70, repeats=1):
+    samples = gaussians(SIZE, SIZE, 2)
+    counted = case.lua("return nf.twosample(b, t, { permutations = m })", result="value.permutations", m=FIVE_SIGMA, **samples)
+    assert counted == FIVE_SIGMA
+    each = min(pooled_baseline(**samples, permutations=500)[2] for _ in range(3))
+    case.peer_seconds("pooled baseline", each * FIVE_SIGMA)

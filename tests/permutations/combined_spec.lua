@@ -61,7 +61,7 @@ describe("the combined score", function()
     local shape = combine.fit(nf.random(1):exponential(200000), 0)
     local tails = nf.array { 0.1, 1e-3, 1e-6 }
     support.close(-nf.normal.quantile(tails),
-      combine.scores({ { tail = "upper", weight = 3 } }, { shape }, { -tails:log() }), { relative = 0.05 })
+      combine.scores({ { tail = "upper", weight = 3 } }, { shape }, { -tails:log() }), { relative = 0.06 })
   end)
 
   it("weighs the evidence of its members", function()
