@@ -80,6 +80,11 @@ describe("nf.flows", function()
     assert.same({ 1, 1, 1, 2, 2 }, nf.flows({ 1, 2, 3, 4, 5 }, { 2, 1, -3, 3, 1 }).classes.labels:totable())
   end)
 
+  it("warns of long cells", function()
+    assert.same({}, nf.flows(points * { 2, 1 }, flow).notes)
+    support.contains(nf.flows(points * { 50, 1 }, flow).notes[1], "50 times as long")
+  end)
+
   it("names what is wrong", function()
     support.fails(function() nf.flows(points, flow:column(1)) end, "nf.flows", "2 components")
     support.fails(function() nf.flows(points, flow:slice(2)) end, "nf.flows", "441 rows")

@@ -98,6 +98,17 @@ function checks.chosen(who, predicate, count, noun)
   return mask
 end
 
+--- Refuses a maker of rules that was passed without being called, and would be taken for a predicate.
+---@param who string
+---@param value any
+---@param makers table<string, function>
+---@param prefix string such as "nf.near"
+function checks.called(who, value, makers, prefix)
+  for name, maker in pairs(makers) do
+    if value == maker then errors.raise(who, "%s.%s must be called: write %s.%s(…)", prefix, name, prefix, name) end
+  end
+end
+
 --- The keys of a table in order.
 ---@param named table<string, any>
 ---@return string[]

@@ -1,4 +1,5 @@
 --- `nf.classify`, and the classifiers of `nf.by`.
+local checks = require "nearfield.graph.checks"
 local classes = require "nearfield.graph.classes"
 local errors = require "nearfield.errors"
 local graphs = require "nearfield.graph.graph"
@@ -26,6 +27,7 @@ local function classify(graph, how, given)
     how, given = nil, how
   end
   local min_size = CLASSIFY:check(given).min_size
+  checks.called(who, how, by, "nf.by")
   if how ~= nil then options.argument(who, how, { "the predicate", "function|array|list|classifier" }) end
   if options.class_of(how) == "classifier" then
     ---@cast how nearfield.Classifier

@@ -20,6 +20,7 @@ local near = {}
 ---@return nearfield.Graph
 local function aggregate(source, rule)
   local on = objects.from(source, "nf.aggregate")
+  checks.called("nf.aggregate", rule, near, "nf.near")
   if type(rule) == "function" then rule = near.where(rule) end
   options.argument("nf.aggregate", rule, { "the second argument, such as nf.near.radius(1),", "rule" })
   local links, notes = rule.link(on)
