@@ -67,7 +67,8 @@ end
 
 local ON_GRID = rules.near("the neighbours on a grid, for pockets", function(on)
   local is_huge = on.dimension > 3 and 2 * on.dimension ^ 2 * #on > MOST_LINKS
-  return require("nearfield.native.graph").radius(sampling.of("nf.pockets", on), is_huge and 1 or math.sqrt(2), true)
+  local grid = sampling.of("nf.pockets", on)
+  return require("nearfield.native.graph").radius(grid, is_huge and 1 or math.sqrt(2), grid.lines)
 end)
 
 --- Near neighbours, and links across the gaps, so that separate clusters of points are not separate pockets.

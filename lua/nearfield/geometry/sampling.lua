@@ -15,6 +15,7 @@ local MOST_CELLS_FOR_EACH_POINT = 256
 ---@class nearfield.Sampling : nearfield.Space
 ---@field points nearfield.Array cells of a grid, or scattered points with each axis scaled to its range
 ---@field lattice? nearfield.Lattice
+---@field lines? nearfield.Array along each axis of a grid
 ---@field copies? integer points in a cell that an earlier one has
 ---@field tree? nearfield.native.neighbors.Tree
 ---@field scales? nearfield.Array
@@ -25,16 +26,17 @@ sampling.OPTIONS = { points.COLUMNS, points.MISSING, require("nearfield.neighbor
 ---@param grid nearfield.Grid
 ---@return nearfield.Grid
 local function without_empty_lines(grid)
-  local ranks, axes, cells = {}, {}, 1.0
+  local ranks, axes, sizes, cells = {}, {}, {}, 1.0
   for j, axis in ipairs(grid.axes) do
     local lines = grid.points:column(j)
     local used = (lines:reduce(lines + 1, "count", axis.lines):gt(0):find() - 1):astype("number")
     local is_closed_up = #used < axis.lines and axis.period == 0
     ranks[j] = is_closed_up and lines:locate(used) - 1.0 or lines
     axes[j] = is_closed_up and checks.merged(axis, { lines = #used, even = false }) or axis
-    cells = cells * axes[j].lines
+    sizes[j], cells = axes[j].lines, cells * axes[j].lines
   end
-  return cells <= #grid.points and checks.merged(grid, { points = arrays.beside(ranks), axes = axes }) or grid
+  if cells > #grid.points then return grid end
+  return checks.merged(grid, { points = arrays.beside(ranks), axes = axes, lines = arrays.array(sizes) })
 end
 
 ---@param who string
