@@ -65,6 +65,18 @@ describe("identical rows", function()
     support.close(test.scores:slice(1, 80), test.scores:slice(81))
   end)
 
+  it("are spread at a limit far from zero", function()
+    local random = nf.random(1)
+    local function clipped() return random:normal(20000):minimum(0) + 1e7 end
+    assert.is_true(nf.twosample(clipped(), clipped(), { permutations = 99 }).p > 0.02)
+  end)
+
+  it("get a note when only one sample is rounded", function()
+    local random = nf.random(1)
+    local test = nf.twosample(random:normal(500, 2), rounded(random:normal(500, 2), 0.1), { permutations = 9 })
+    support.contains(table.concat(test.notes), "only the trial sample seems rounded")
+  end)
+
   it("are the only reason to jitter or thin", function()
     local b, t = nf.sequence(0, 38, 2), nf.sequence(1, 39, 2)
     assert.equal(nf.ts(b, t, { ties = "keep" }), nf.ts(b, t))

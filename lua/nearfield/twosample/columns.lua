@@ -17,8 +17,6 @@ for _, name in ipairs { "id", "index", "unnamed0" } do IDENTIFIERS[name] = true 
 local function is_identifier(frame, name)
   if frame:type(name) == "text" then return false end
   local values, word = frame:column(name), name:lower():gsub("%W", "")
-  -- Data-frame libraries save the row numbers under an empty heading.
-  if word == "column1" then return #values > 2 and (values:slice(2) - values:slice(1, -2)):eq(1):all() end
   return IDENTIFIERS[word] and values:eq(values:round()):all() or false
 end
 

@@ -184,6 +184,9 @@ function noise.custom(smear)
         errors.raise(pair.who, "the noise function must return %d × %d points, not %d × %d", #x, pair.width,
           #noisy, about.dimension)
       end
+      if #noisy:unique() < #x:unique() then
+        errors.raise(pair.who, "the noise function made rows identical; model rounding with nf.noise.uniform")
+      end
       return noisy - x
     end, ("%p"):format(smear)
   end }

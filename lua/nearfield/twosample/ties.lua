@@ -19,6 +19,8 @@ local SPIKE = 8
 local PATTERN = 8
 -- Thinning leaves about this many rows at least.
 local FEWEST_ROWS = 60
+-- Jitter needs room for about a thousand doubles for each row of a cell.
+local RESOLUTION = 2e-13
 
 ---@class nearfield.Cells the sets of identical rows
 ---@field of nearfield.Array the cell of each pooled row
@@ -117,7 +119,8 @@ end
 local function jitter(cells, rows, random)
   local columns, cell = {}, cells.of:take(rows)
   for j, axis in ipairs(axes_of(cells)) do
-    columns[j] = axis.step:take(cell) * (random:uniform(#rows) - 0.5)
+    local step = axis.step:maximum(RESOLUTION * cells.sizes * cells.points:column(j):abs())
+    columns[j] = step:take(cell) * (random:uniform(#rows) - 0.5)
   end
   return columns
 end
@@ -158,6 +161,24 @@ local function cells_of(pooled, rows, size)
     points = pooled:take(rows:take(firsts)) }
 end
 
+--- Says so if the identical rows come from one sample being rounded and the other not.
+---@param cells nearfield.Cells
+---@param notes string[]
+local function note_uneven_rounding(cells, notes)
+  for i, counts in ipairs { cells.sizes - cells.in_trial, cells.in_trial } do
+    local points, rows = cells.points[counts:gt(0)], counts:sum()
+    local is_rounded = #points >= PATTERN and rows - #points > NEGLIGIBLE * rows
+    for j = 1, select(2, points:shape()) do
+      local x = points:column(j)
+      is_rounded = is_rounded and (x:min() == x:max() or lattice.axis(x, #x).is_discrete)
+    end
+    if is_rounded then
+      table.insert(notes, ("only the %s seems rounded, which is itself a difference: round both samples alike")
+        :format(i == 1 and "benchmark" or "trial sample"))
+    end
+  end
+end
+
 --- Decides what to do about identical rows.
 ---@param pooled nearfield.Array without constant columns
 ---@param size integer of the benchmark, whose rows come first
@@ -180,6 +201,7 @@ function ties.resolve(pooled, size, settings, notes)
       and ("the data holds copies as well as equal values: left out %s at random"):format(removed)
       or ("merged copies: of each set of identical rows one was kept at random, and %s left out"):format(removed))
   end
+  if cells.axes and not all_discrete(cells) then note_uneven_rounding(cells, notes) end
   if not is_rounded then return rows:take(chosen) end
   table.insert(notes, ("%d rows share their values with others, as rounded or counted data does: "
     .. "jittered values within their step"):format(quota[quota:gt(1)]:sum()))
