@@ -58,8 +58,8 @@ describe("nearfield compare", function()
   if package.searchpath("nearfield.native.hdf5", package.cpath) then
     it("chooses the dataset, columns and rows of an HDF5 file", function()
       support.execute({ support.prefix .. "/tests/hdf5_samples" }, { folder = folder })
-      local run = support.run({ "compare", "several.h5", "several.h5", "--dataset", "swapped,swapped", "--columns", "3,1",
-        "--rows", "1,600,3", "--json" }, { folder = folder })
+      local run = support.run({ "compare", "several.h5", "several.h5", "--dataset", "swapped,swapped",
+        "--columns", "3,1", "--rows", "1,600,3", "--json" }, { folder = folder })
       local result = json.decode(run.stdout)
       assert.same({ 200, 2 }, { #result.scores, #result.columns })
     end)

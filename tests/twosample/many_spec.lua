@@ -35,7 +35,8 @@ describe("nf.twosamples", function()
   end)
 
   it("reaches a claim after the correction, and names a sample that is wrong", function()
-    local results = nf.twosamples(b:slice(1, 50), { far = trials[1]:slice(1, 50) + 9, near = trials[2] }, { sigma = 3.5 })
+    local results = nf.twosamples(b:slice(1, 50), { far = trials[1]:slice(1, 50) + 9, near = trials[2] },
+      { sigma = 3.5 })
     assert.is_true(results[1].name == "far" and results.z >= 3.5)
     support.fails(function() nf.twosamples(b, { a = trials[1], c = { 1, 2 } }) end, "trial c")
     support.fails(function() nf.twosamples(b, {}) end, "no trial samples")

@@ -35,7 +35,7 @@ describe("permutations that are split over jobs", function()
     nf.write(folder:file("b.npy"), b)
     nf.write(folder:file("t.npy"), t)
     local words = { "compare", "b.npy", "t.npy", "--permutations", "100000", "--no-regions", "--json", "--jobs", "1" }
-    support.execute({ "sh", "-c", [["$@" & until ls twosample.study.samples/*/null_47105_* 2>/dev/null || ! kill -0 $!; do
+    support.execute({ "sh", "-c", [["$@" & until ls twosample.study.samples/*/null_47105_* || ! kill -0 $!; do
       sleep 0.01; done; kill -9 $!; wait]], "sh", support.program, table.unpack(words) }, { folder = folder })
     local resumed = support.run(words, { folder = folder })
     assert.is_true(tonumber(resumed.stderr:match("already had (%d+) of 7") or 0) >= 3, resumed.stderr)

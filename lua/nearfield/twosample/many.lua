@@ -152,7 +152,7 @@ function many.twosamples(benchmark, trials, given)
     local found = own or borrowed --[[@as nearfield.Significance]]
     if own and can_lend and own.p > UNREMARKABLE then table.insert(lenders, own) end
     results[i] = { name = name, size = #pair.trial.points, ts = found.ts, p = found.p, at_floor = found.at_floor,
-      standardized = found.standardized, test = own }
+      standardized = found.standardized, corrected_p = 1, z = 0, test = own }
     borrowers = borrowers + (borrowed and 1 or 0)
     for _, note in ipairs(pair.notes) do table.insert(results.notes, ("%s: %s"):format(name, note)) end
     bar:step()

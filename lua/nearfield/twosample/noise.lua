@@ -7,7 +7,7 @@ local summary = require "nearfield.summary"
 
 local noise = {}
 
----@alias nearfield.NoiseDraw fun(x: nearfield.Array, random: nearfield.Random, errors: nearfield.Array?): nearfield.Array
+---@alias nearfield.NoiseDraw fun(x: nearfield.Array, random: nearfield.Random, sd: nearfield.Array?): nearfield.Array
 
 ---@class nearfield.NoiseTerm
 ---@field text string

@@ -90,7 +90,7 @@ end
 ---@return nearfield.Array rows
 function Picker:fit(rows, center, size, sign)
   local periods, all = self.pair.scaled_periods, #self.points
-  local low = periods and self.points:row(center) - periods / 2
+  local low = self.points:row(center) - (periods or 0) / 2
   local function around(some) return periodic.wrap(self.points:take(some), periods, low) end
   local middle = around(rows[self:is_trial(rows):eq(sign > 0)]):mean("columns")
   local near = self:free(self.scan:members(center, math.min(3 * size, all)))

@@ -194,8 +194,7 @@ function pictures.draw(test, pair, path, given)
   if settings.show ~= "samples" then table.insert(panels, 1, null_panel(test)) end
   local figure = panels[1]
   if #panels > 1 then
-    panels.columns = #panels == 3 and 3 or 2
-    figure = nf.plot.panels(panels)
+    figure = nf.plot.panels { columns = #panels == 3 and 3 or 2, table.unpack(panels) }
   end
   if path then figure:save(path) end
   return figure

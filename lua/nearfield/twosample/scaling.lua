@@ -65,7 +65,7 @@ function FITS.rank(pooled, periods)
     local ranks = {}
     for j = 1, #rising do
       local x = points:column(j)
-      ranks[j] = (x:locate(rising[j]) - (-x):locate(falling[j])) * (range / 2 / #pooled)
+      ranks[j] = (x:locate(rising[j]) - (-1 * x):locate(falling[j])) * (range / 2 / #pooled)
     end
     return nf.beside(ranks)
   end, periods and periods:gt(0):choose(range, 0)

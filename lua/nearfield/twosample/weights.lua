@@ -43,7 +43,8 @@ end
 ---@param source any
 ---@return nearfield.Array
 function weights.read(pair, sample, source)
-  local who, values = pair.who, nil
+  local who = pair.who
+  local values
   if type(source) == "string" then
     values = pair:column_beside(sample, source)
   else

@@ -4,6 +4,7 @@ local json = require "nearfield.io.json"
 local many = require "nearfield.twosample.many"
 local nf = require "nearfield"
 local record = require "nearfield.twosample.record"
+local slurm = require "nearfield.study.slurm"
 
 --- A flag's `NAME=VALUE` items as a table by column name or number.
 ---@param flag string
@@ -102,7 +103,11 @@ local function compare_one(given, options)
   console.notes(test.notes)
   local regions = given.regions
     and test:regions { level = given.level, permutations = given.region_permutations } or nil
-  if given.json or regions then print(given.json and json.encode(record.of_test(test, regions)) or regions:describe()) end
+  if given.json then
+    print(json.encode(record.of_test(test, regions)))
+  elseif regions then
+    print(regions:describe())
+  end
   console.notes(regions and regions.notes)
   if given.scored then nf.write(given.scored, test:scored(regions or {})) end
   if given.plot then test:plot(given.plot, { regions = regions or {} }) end
@@ -128,10 +133,11 @@ return {
     { "errors", "list", items = "string", help = "columns that hold each row's noise, such as pt=pt_error" },
     { "dataset", "list", items = "string", help = "the HDF5 dataset or group; or the benchmark's and the trial's" },
     { "rows", "integer|list", min = 1, help = "read only this many rows of each file, or FIRST,LAST,STEP" },
+    table.unpack(slurm.FLAGS),
   },
   schema = many.SCHEMA,
   run = function(given, options)
-    options.noise = noise_of(given)
+    options.noise, options.executor = noise_of(given), slurm.from_flags("nearfield compare", given)
     options.period = given.period and numbers_of("--period", given.period, 2 * math.pi)
     return (#given.trial > 1 and compare_many or compare_one)(given, options)
   end,
