@@ -1,4 +1,4 @@
-# The program links only Lua, so that it starts as fast as the stock interpreter.
+# The program links only Lua, and loads the same modules as the stock interpreter does.
 add_executable(nearfield main.c interrupt.c)
 target_link_libraries(nearfield PRIVATE PkgConfig::LUA)
 target_compile_definitions(nearfield PRIVATE

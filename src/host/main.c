@@ -8,6 +8,7 @@
 #include <lua.h>
 #include <lualib.h>
 #include <malloc.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -85,12 +86,26 @@ static void locate_modules(lua_State *L) {
   prepend_path(L, "cpath", "@/" NF_MODULE_DIR "/?.so;", path);
 }
 
+// By default an idle OpenMP thread spins for milliseconds, which makes every short loop that slow
+// when another program has one of the cores. The runtime reads its variable once, as it loads, so
+// the user's simulators need not inherit it.
+static void load_engine(lua_State *L) {
+  static const char SPINS[] = "GOMP_SPINCOUNT";
+  const bool ours = !getenv(SPINS) && !getenv("OMP_WAIT_POLICY") && setenv(SPINS, "5000", 0) == 0;
+  lua_getglobal(L, "require");
+  lua_pushliteral(L, "nearfield.native.base");
+  lua_call(L, 1, 0);
+  if (ours)
+    unsetenv(SPINS);
+}
+
 static int protected_main(lua_State *L) {
   const command_line *line = lua_touserdata(L, 1);
   luaL_checkversion(L);
   luaL_openlibs(L);
   nf_interrupt_track_coroutines(L);
   locate_modules(L);
+  load_engine(L);
 
   lua_getglobal(L, "require");
   lua_pushliteral(L, "nearfield.cli.main");

@@ -78,8 +78,8 @@ describe("the program", function()
     assert.equal("4\n", ran.stdout)
   end)
 
-  it("loads no native module or argument parser for plain Lua", function()
-    local ran = run_recipe('print(package.loaded.argparse, package.loaded["nearfield.native.base"])')
+  it("loads neither BLAS nor the argument parser for plain Lua", function()
+    local ran = run_recipe('print(package.loaded.argparse, package.loaded["nearfield.native.linalg"])')
     assert.equal("nil\tnil\n", ran.stdout)
   end)
 
