@@ -132,3 +132,37 @@ nf_status nf_likelihood_differentiate(nf_task *task, nf_likelihood *likelihood) 
   }
   return NF_OK;
 }
+
+typedef struct {
+  nf_likelihood *likelihood;
+  double differentiated_scale;
+} climber;
+
+static nf_status evaluate_objective(nf_task *task, void *self, const double *parameters,
+                                    double *value) {
+  nf_likelihood *likelihood = ((climber *)self)->likelihood;
+  NF_TRY(nf_likelihood_evaluate(task, likelihood, parameters));
+  *value = likelihood->value;
+  return NF_OK;
+}
+
+static nf_status differentiate_objective(nf_task *task, void *self) {
+  climber *state = self;
+  state->differentiated_scale = state->likelihood->scale;
+  return nf_likelihood_differentiate(task, state->likelihood);
+}
+
+nf_status nf_likelihood_maximize(nf_task *task, nf_likelihood *likelihood, nf_search *search,
+                                 double *parameters) {
+  climber state = {likelihood, 1};
+  const nf_objective objective = {nf_process_parameter_count(&likelihood->process),
+                                  &state,
+                                  evaluate_objective,
+                                  differentiate_objective,
+                                  likelihood->gradient,
+                                  likelihood->information};
+  NF_TRY(nf_search_maximize(task, &objective, search, parameters));
+  if (search->has_overshot)
+    likelihood->scale = state.differentiated_scale;
+  return NF_OK;
+}

@@ -4,6 +4,7 @@
 #define NF_GP_LIKELIHOOD_H
 
 #include "gp/posterior.h"
+#include "gp/search.h"
 
 // Vecchia's approximation conditions each of some sites on a few earlier ones.
 typedef struct {
@@ -47,22 +48,7 @@ nf_status nf_likelihood_evaluate(nf_task *task, nf_likelihood *likelihood,
 // 2n³/3 operations.
 nf_status nf_likelihood_differentiate(nf_task *task, nf_likelihood *likelihood);
 
-// How one parameter may move. Its logarithm has a prior of two half normals, joined at `center`.
-typedef struct {
-  double least, most; // equal for a fixed one
-  double center, precision_below, precision_above;
-} nf_freedom;
-
-typedef struct {
-  const nf_freedom *freedoms; // by parameter
-  double tolerance;           // stop when a step promises to gain less than this
-  double rival;               // or when this value is out of reach
-  size_t most_steps;
-  double reached; // out: the log-likelihood plus the log prior
-  size_t evaluations, gradients;
-} nf_search;
-
-// Moves `parameters` to a peak. The likelihood's `value` and `scale` are then those of the peak.
+// Moves `parameters` to a peak. The likelihood's `scale` is then that of the peak.
 nf_status nf_likelihood_maximize(nf_task *task, nf_likelihood *likelihood, nf_search *search,
                                  double *parameters);
 

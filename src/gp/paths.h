@@ -10,7 +10,7 @@
 // Describes memory and never owns it.
 typedef struct {
   size_t count, paths; // `count` is a multiple of NF_SITES_PADDING
-  size_t first; // how many earlier paths of the same seed are left out
+  size_t first;        // how many earlier paths of the same seed are left out
   uint64_t seed;
   double nugget;        // the variance of white noise, which is a fixed function of the place
   const double *origin; // a point near the data, where every phase is 0

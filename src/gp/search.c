@@ -1,6 +1,6 @@
 // Newton's method within bounds, in the logarithms of the parameters. The Hessian is the
-// likelihood's information, corrected by BFGS updates from the last few steps.
-#include "gp/likelihood.h"
+// objective's information, corrected by BFGS updates from the last few steps.
+#include "gp/search.h"
 
 #include "base/memory.h"
 #include "base/numbers.h"
@@ -14,7 +14,7 @@ enum { REMEMBERED = 2, MOST_TRIALS = 5 };
 static const double WIDEST_STEP = 2.5;
 
 typedef struct {
-  nf_likelihood *likelihood;
+  const nf_objective *objective;
   nf_search *search;
   size_t count, remembered;
   double *parameters, *at, *trial, *step, *gradient, *work;
@@ -41,9 +41,8 @@ static void set_parameters(const climb *state, const double *place) {
 
 static nf_status evaluate(nf_task *task, const climb *state, const double *place, double *value) {
   set_parameters(state, place);
-  NF_TRY(nf_likelihood_evaluate(task, state->likelihood, state->parameters));
+  NF_TRY(state->objective->evaluate(task, state->objective->self, state->parameters, value));
   state->search->evaluations++;
-  *value = state->likelihood->value;
   for (size_t a = 0; a < state->count; a++) {
     const nf_freedom *freedom = &state->search->freedoms[a];
     if (is_free(freedom))
@@ -73,21 +72,20 @@ static void correct_hessian(const climb *state, const double *move, const double
 static nf_status differentiate(nf_task *task, climb *state, bool has_moved) {
   const size_t count = state->count;
   const nf_freedom *freedoms = state->search->freedoms;
-  NF_TRY(nf_likelihood_differentiate(task, state->likelihood));
-  state->search->gradients++;
+  NF_TRY(state->objective->differentiate(task, state->objective->self));
   const size_t slot = state->remembered % REMEMBERED * count;
   for (size_t a = 0; a < count; a++) {
     const bool moves = is_free(&freedoms[a]);
     const double precision = moves ? precision_at(&freedoms[a], state->at[a]) : 0;
-    const double gradient = moves ? state->likelihood->gradient[a] -
-                                        precision * (state->at[a] - log(freedoms[a].center))
-                                  : 0;
+    const double gradient =
+        moves ? state->objective->gradient[a] - precision * (state->at[a] - log(freedoms[a].center))
+              : 0;
     state->moves[slot + a] = state->step[a];
     state->changes[slot + a] = state->gradient[a] - gradient;
     state->gradient[a] = gradient;
     for (size_t b = 0; b < count; b++)
       state->hessian[a * count + b] =
-          moves && is_free(&freedoms[b]) ? state->likelihood->information[a * count + b] : 0;
+          moves && is_free(&freedoms[b]) ? state->objective->information[a * count + b] : 0;
     state->hessian[a * (count + 1)] += precision;
   }
   state->remembered += has_moved;
@@ -157,7 +155,6 @@ static nf_status take_step(nf_task *task, climb *state, double *gain) {
 
 static nf_status ascend(nf_task *task, climb *state) {
   nf_search *search = state->search;
-  nf_likelihood *likelihood = state->likelihood;
   for (size_t a = 0; a < state->count; a++) {
     const nf_freedom *freedom = &search->freedoms[a];
     if (is_free(freedom))
@@ -165,15 +162,11 @@ static nf_status ascend(nf_task *task, climb *state) {
   }
   NF_TRY(evaluate(task, state, state->at, &search->reached));
   for (size_t steps = 0; steps < search->most_steps; steps++) {
-    const double value = likelihood->value, scale = likelihood->scale;
     double gain = 0;
     NF_TRY(nf_task_poll(task, "fitting", 1 - pow(0.7, (double)steps)));
     NF_TRY(differentiate(task, state, steps > 0));
     NF_TRY(take_step(task, state, &gain));
-    if (gain == 0) {
-      likelihood->value = value;
-      likelihood->scale = scale;
-    }
+    search->has_overshot = gain == 0;
     // Gains fall quickly, so a small one is not worth another gradient.
     if (gain < 2 * search->tolerance || (steps > 0 && search->reached + 5 * gain < search->rival))
       break;
@@ -182,13 +175,13 @@ static nf_status ascend(nf_task *task, climb *state) {
   return NF_OK;
 }
 
-nf_status nf_likelihood_maximize(nf_task *task, nf_likelihood *likelihood, nf_search *search,
-                                 double *parameters) {
-  const size_t count = nf_process_parameter_count(&likelihood->process);
+nf_status nf_search_maximize(nf_task *task, const nf_objective *objective, nf_search *search,
+                             double *parameters) {
+  const size_t count = objective->count;
   double *storage = nf_memory_zeroed((7 + 2 * REMEMBERED + count) * count, sizeof(double));
   if (!storage)
     return NF_NO_MEMORY;
-  climb state = {.likelihood = likelihood,
+  climb state = {.objective = objective,
                  .search = search,
                  .count = count,
                  .parameters = parameters,

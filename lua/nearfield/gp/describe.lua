@@ -102,6 +102,7 @@ local function describe_trend(model)
   return kind .. (not model.beta and ", local" or #model.beta <= 6 and ": " .. list_numbers(model.beta) or "")
 end
 
+--- The summary without its notes.
 ---@param model nearfield.Kriging
 ---@return string
 function describe.summary(model)
@@ -130,7 +131,7 @@ function describe.summary(model)
   local response = model.recipe.columns.response
   local title = ("Kriging%s on %s, %s"):format(response and " of " .. response or "", summary.count(#model, "row"),
     summary.count(model.dimension, "input"))
-  return summary.text(summary.text(title, rows) .. "\n" .. summary.table(inputs), nil, model.notes)
+  return summary.text(title, rows) .. "\n" .. summary.table(inputs)
 end
 
 return describe

@@ -8,6 +8,7 @@ local observations = require "nearfield.gp.observations"
 local options = require "nearfield.options"
 local sites = require "nearfield.gp.sites"
 local state = require "nearfield.gp.state"
+local summary = require "nearfield.summary"
 local trend = require "nearfield.gp.trend"
 
 local models = {}
@@ -37,7 +38,7 @@ function metatable.__len(model)
 end
 
 function metatable.__tostring(model)
-  return require("nearfield.gp.describe").summary(model)
+  return summary.text(require("nearfield.gp.describe").summary(model), nil, model.notes)
 end
 
 ---@param who string
@@ -259,11 +260,12 @@ function Model:save(path)
   require("nearfield.gp.file").save(self, path)
 end
 
---- A picture of the fit, or of its diagnostics.
----@param given? table
----@return any figure
-function Model:plot(given)
-  return require("nearfield.gp.pictures").plot(self, given)
+--- A picture of the fit and its diagnostics, saved if a path is given.
+---@param path? string|table
+---@param given? { kind: "fit"|"diagnostics"? }
+---@return any panels
+function Model:plot(path, given)
+  return require("nearfield.gp.pictures").plot(self, path, given)
 end
 
 return models

@@ -47,12 +47,15 @@ function Variogram:__tostring()
   return summary.text(("Variogram in %s\n%s"):format(summary.count(#self, "bin"), summary.table(rows)), nil, self.notes)
 end
 
---- A figure of the variogram, with the curve of a kriging model if one is given.
----@param model? nearfield.Kriging
+local PLOT = options.schema("variogram:plot", { { "model", "kriging", help = "a model whose curve is drawn too" } })
+
+--- A figure of the variogram, saved if a path is given.
+---@param path? string|table
+---@param given? { model: nearfield.Kriging? }
 ---@return any figure
-function Variogram:plot(model)
-  if model ~= nil then options.argument("variogram:plot", model, { "the model", "kriging" }) end
-  return require("nearfield.gp.pictures").variogram(self, model)
+function Variogram:plot(path, given)
+  if type(path) == "table" then path, given = nil, path end
+  return require("nearfield.gp.pictures").variogram(self, path, PLOT:check(given).model)
 end
 
 ---@param settings table

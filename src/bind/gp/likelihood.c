@@ -68,7 +68,6 @@ static int maximize(lua_State *L) {
   nf_lua_set_number(L, "reached", search.reached);
   nf_lua_set_number(L, "scale", likelihood.scale);
   nf_lua_set_number(L, "evaluations", (double)search.evaluations);
-  nf_lua_set_number(L, "gradients", (double)search.gradients);
   return 1;
 }
 
