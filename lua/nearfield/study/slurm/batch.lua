@@ -13,6 +13,11 @@ batches.PACK_SECONDS = 30
 local WHO = "nf.slurm"
 local VERSION = 1
 local CLAIM = "%s %s %.3f %s\n"
+-- What slurmstepd writes in a job's log when it ends the job.
+local LOGGED = {
+  { "DUE TO TIME LIMIT", "TIMEOUT" }, { "DUE TO NODE FAILURE", "NODE_FAIL" }, { "DUE TO PREEMPTION", "PREEMPTED" },
+  { "CANCELLED AT", "CANCELLED" },
+}
 
 ---@class nearfield.Claim
 ---@field job string
@@ -132,6 +137,16 @@ end
 ---@return nearfield.Result?
 function Batch:read_result(position)
   return journal.read(self:path("result", position))[1]
+end
+
+--- The state in which a job's log says that Slurm ended it, if any.
+---@param job string
+---@return string?
+function Batch:logged_state(job)
+  local log = files.tail(self:path("log", job)) or ""
+  for _, logged in ipairs(LOGGED) do
+    if log:find(logged[1], 1, true) then return logged[2] end
+  end
 end
 
 --- The folder leaves its place first, so that no job can claim a task whose claim was just removed.

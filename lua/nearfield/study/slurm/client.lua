@@ -80,12 +80,12 @@ end
 ---@return nearfield.Refusal? nil if they were accepted
 ---@return string? message
 function client.submit(context, flags, batch, size)
-  local words = { "sbatch", table.unpack(flags) }
+  local words, log = { "sbatch", table.unpack(flags) }, batch.folder:gsub("%%", "%%%%") .. "/log-%A_%a"
   for _, word in ipairs {
     "--job-name=" .. batch.name, ("--array=0-%d%s"):format(size - 1, context.jobs and "%" .. context.jobs or ""),
     -- A job that Slurm started again would not know the run that it had claimed.
     "--no-requeue",
-    "--chdir=" .. batch.folder, "--output=" .. batch.folder:gsub("%%", "%%%%") .. "/log-%A_%a",
+    "--chdir=" .. batch.folder, "--output=" .. log, "--error=" .. log,
     batch.folder .. "/script", require("nearfield.study.launch").own_program(),
     "-e", 'require("nearfield.study.slurm.job")(...)', batch.folder,
   } do

@@ -12,13 +12,14 @@ end
 --- Does one claimed task, and returns how long it took.
 ---@param batch nearfield.Batch
 ---@param position integer
+---@param job string
 ---@return number
-local function run(batch, position)
+local function run(batch, position, job)
   local started = native.now()
   local ok, result = pcall(launches.execute, batch.launch, batch.tasks[position])
-  -- Slurm signals the program too, which may then exit with half its work done. The claim stays, so that
-  -- the driver can tell which run was cut off.
-  if native.is_stopped() then os.exit(1) end
+  -- Slurm signals the program first, which may exit with half its work done before this process hears;
+  -- but the log is written before either. The claim stays, to tell the driver which run was cut off.
+  if native.is_stopped() or batch:logged_state(job) then os.exit(1) end
   if not ok then
     batch:free(position)
     error(result, 0)
@@ -41,7 +42,7 @@ return function(folder)
   for step = 0, count - 1 do
     local position = (first + step) % count + 1
     if not found.claim[position] and (done == 0 or not found.alone[position]) and batch:claim(position, job, done == 0) then
-      longest, done = math.max(longest, run(batch, position)), done + 1
+      longest, done = math.max(longest, run(batch, position, job)), done + 1
       if done == batch.pack or not batch.pack and native.now() - began + longest > batches.PACK_SECONDS then return end
     end
   end

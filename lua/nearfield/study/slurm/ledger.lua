@@ -13,11 +13,6 @@ local ENDED = {
   BOOT_FAIL = true, CANCELLED = true, COMPLETED = true, DEADLINE = true, FAILED = true, NODE_FAIL = true,
   OUT_OF_MEMORY = true, PREEMPTED = true, TIMEOUT = true,
 }
--- What slurmstepd writes in a job's log, for when the controller has forgotten the job.
-local LOGGED = {
-  { "DUE TO TIME LIMIT", "TIMEOUT" }, { "DUE TO NODE FAILURE", "NODE_FAIL" }, { "DUE TO PREEMPTION", "PREEMPTED" },
-  { "CANCELLED AT", "CANCELLED" },
-}
 
 ---@class nearfield.Ledger
 ---@field batch nearfield.Batch
@@ -97,10 +92,9 @@ local function ending_of(self, position, jobs)
   local job = jobs[id]
   if job and not ENDED[job.state] or id == "" and self.live > 0 then return nil end
   if job and job.state ~= "COMPLETED" then return job.state end
-  local log = files.tail(self.batch:path("log", id)) or ""
-  for _, logged in ipairs(LOGGED) do
-    if log:find(logged[1], 1, true) then return logged[2] end
-  end
+  -- The controller forgets a job some minutes after its end.
+  local logged = self.batch:logged_state(id)
+  if logged then return logged end
   self.vanished[position] = self.vanished[position] or clock()
   return clock() - self.vanished[position] > SETTLE_SECONDS and "no trace" or nil
 end
