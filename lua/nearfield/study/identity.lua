@@ -42,7 +42,7 @@ local function compare(self, stored, parts)
   for name in pairs(before) do changes[#changes + 1] = not parts[name] and name or nil end
   for name, digest in pairs(parts) do changes[#changes + 1] = before[name] ~= digest and name or nil end
   local was_cut_off = stored.unfinished > 0 and (stored.ok > 0 or stored.unfinished == stored.runs)
-  for path, state in pairs(#changes == 0 and json.decode(stored.files) or {}) do
+  for path, state in pairs(json.decode(stored.files)) do
     if not self.written[path] and files.state(path).digest ~= state.digest then
       table.insert(was_cut_off and state.size == 0 and appeared or changes, path)
     end
@@ -59,7 +59,7 @@ end
 function identities.choose(store, label, description)
   local self = setmetatable({ store = store, notes = {}, files = {}, roles = {}, written = {} }, Identity)
   for _, row in ipairs(store:query("SELECT path FROM written")) do self.written[row.path] = true end
-  local latest_changes, others = nil, 0
+  local fewest_changes, others = nil, 0
   for _, stored in ipairs(store:identities()) do
     local changes, appeared = compare(self, stored, description.parts)
     if #changes == 0 then
@@ -67,13 +67,14 @@ function identities.choose(store, label, description)
       for _, path in ipairs(appeared) do mark_written(self, path) end
       break
     end
-    latest_changes, others = latest_changes or changes, others + stored.runs - stored.unfinished
+    if not fewest_changes or #changes < #fewest_changes then fewest_changes = changes end
+    others = others + stored.runs - stored.unfinished
   end
   if not self.id then
     self.id = store:query("INSERT INTO identities (label, parts, files, created, used) VALUES (?, ?, '{}', ?, 0) "
       .. "RETURNING id", records.clean(label), json.encode(description.parts), native.now())[1].id
     self.notes[1] = others > 0 and ("%s changed, so the study starts afresh; it keeps its %s apart"):format(
-      table.concat(latest_changes or {}, " and "), summary.count(others, "older run")) or nil
+      table.concat(fewest_changes or {}, " and "), summary.count(others, "older run")) or nil
   end
   store:query("UPDATE identities SET used = (SELECT max(used) + 1 FROM identities) WHERE id = ?", self.id)
   for path, role in pairs(description.files) do self:include(path, role) end
