@@ -4,7 +4,7 @@
 #include "base/sort.h"
 #include "geometry/sets.h"
 
-enum { RECENT_BITS = 12 };
+enum { RECENT_BITS = 12, GRAIN = 1024 };
 
 typedef struct {
   const nf_lists *graph;
@@ -44,10 +44,16 @@ static nf_status descend(void *context, size_t begin, size_t end, int worker) {
   (void)worker;
   const flooding *job = context;
   const nf_space *space = &job->places->space;
-  const bool is_plane = space->dimension == 2 && !space->periods;
-  for (size_t object = begin; object < end; object++)
-    job->next[object] = is_plane ? steepest_from(job, &(nf_space){.dimension = 2}, object)
-                                 : steepest_from(job, space, object);
+  const nf_space plane = {.dimension = 2}, open = {.dimension = space->dimension};
+  // Each call is compiled with what it knows of the space.
+  for (size_t object = begin; object < end; object++) {
+    if (space->periods)
+      job->next[object] = steepest_from(job, space, object);
+    else if (space->dimension == 2)
+      job->next[object] = steepest_from(job, &plane, object);
+    else
+      job->next[object] = steepest_from(job, &open, object);
+  }
   return NF_OK;
 }
 
@@ -161,7 +167,7 @@ nf_status nf_basins_find(nf_task *task, const nf_lists *graph, const nf_places *
   flooding job = {graph, places, values, basins, nf_memory_new(graph->count, sizeof(uint32_t))};
   nf_status status = NF_NO_MEMORY;
   if (basins->labels && job.next)
-    status = nf_parallel_for(task, NULL, graph->count, NF_ROW_GRAIN, descend, &job);
+    status = nf_parallel_for(task, NULL, graph->count, GRAIN, descend, &job);
   if (status == NF_OK)
     status = label_basins(task, &job, included);
   free(job.next);

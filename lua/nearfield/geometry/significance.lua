@@ -109,6 +109,8 @@ function significance.choose(minima, noise)
   local values, notes = minima.values, {}
   local keep = minima.depths:gt(ROUNDING * math.max(values:max(), -values:min()))
   local open = (keep & minima.depths:isfinite()):find()
+  -- In order of row, the searches around them find more in the cache.
+  open = open:take(minima.bottoms:take(open):order())
   local function merge(mask, reason)
     local merged = open:take(mask)
     keep:put(merged, false)
