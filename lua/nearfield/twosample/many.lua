@@ -20,8 +20,9 @@ many.SCHEMA = SCHEMA
 
 -- A borrowed null may clear a sample whose p is above this. Every smaller p comes from the sample's own test.
 local UNREMARKABLE = 0.1
--- The permutations that each further sample adds by default, so that the corrected floor stays at 0.02.
-local PERMUTATIONS_EACH = 100
+-- The permutations that each further sample adds by default, so that the corrected floor stays at 0.02. Most
+-- samples then need far fewer, and stop early.
+local PERMUTATIONS_EACH, STOP_AFTER = 100, 200
 
 ---@class nearfield.TrialResult
 ---@field name string|integer
@@ -139,7 +140,7 @@ function many.twosamples(benchmark, trials, given)
   if settings.sigma then
     settings.sigma = significance.z_of(2 * nf.normal.cdf(-settings.sigma) / #names)
   elseif not settings.permutations and #names > 10 then
-    settings.permutations = PERMUTATIONS_EACH * #names
+    settings.permutations, settings.stop_after = PERMUTATIONS_EACH * #names, settings.stop_after or STOP_AFTER
   end
   counting.settle(SCHEMA.who, settings)
   local results, lenders = setmetatable({ correction = settings.correction, notes = {} }, TwoSamples), {}

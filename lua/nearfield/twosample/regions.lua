@@ -115,6 +115,20 @@ local function add_regions(result, pair, found, maxima, limit)
   end
 end
 
+--- Scans the samples. The scan's lists are freed on return, before regions are described.
+---@param pair nearfield.Samples
+---@param permutations integer
+---@param allowed integer a patch needs fewer permutations than this to do as well
+---@return nearfield.Patch[] found, nearfield.Array maxima, number least_p
+local function search(pair, permutations, allowed)
+  local scan <close> = scans.new(SCHEMA.who, pair.benchmark.scaled, pair.trial.scaled, pair.settings, pair:about())
+  if #scan.sizes == 0 then return {}, nf.zeros(0), 1.0 end
+  local excess, deficit = scan:maxima(1, permutations)
+  local maxima = excess:maximum(deficit):sort { descending = true }
+  return patches.find(pair, scan, maxima[allowed] or -math.huge), maxima,
+    (maxima:ge(top_score(scan)):sum() + 1) / (permutations + 1)
+end
+
 ---@param pair nearfield.Samples
 ---@param given? table
 ---@return nearfield.Regions
@@ -124,14 +138,8 @@ function regions.find(pair, given)
   if allowed == 0 then
     errors.raise(SCHEMA.who, "level %g needs at least %.0f permutations", settings.level, 1 / settings.level)
   end
-  local scan <close> = scans.new(SCHEMA.who, pair.benchmark.scaled, pair.trial.scaled,
-    pair.settings, pair:about())
-  if #scan.sizes == 0 then return setmetatable({ level = settings.level, least_p = 1.0, notes = {} }, Regions) end
-  local excess, deficit = scan:maxima(1, settings.permutations)
-  local maxima = excess:maximum(deficit):sort { descending = true }
-  local result = setmetatable({ level = settings.level, notes = {},
-    least_p = (maxima:ge(top_score(scan)):sum() + 1) / (#maxima + 1) }, Regions)
-  local found = patches.find(pair, scan, maxima[allowed] or -math.huge)
+  local found, maxima, least_p = search(pair, settings.permutations, allowed)
+  local result = setmetatable({ level = settings.level, least_p = least_p, notes = {} }, Regions)
   if #found > 0 then add_regions(result, pair, found, maxima, settings.limit) end
   if #found > 0 and pair.settings.noise then
     table.insert(result.notes, "the p-values of regions are not widened by noise")
