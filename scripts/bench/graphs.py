@@ -130,13 +130,13 @@ if case := harness.case("3 nearest, 2e5 points in 3-D", target=2):
     assert ours == case.peer("SciPy", lambda: scipy_nearest(x, 3))
 
 for side in (1000, 100):
-    if case := harness.case(f"flow classes, {side} grid", target=3 if side == 1000 else 2):
+    if case := harness.case(f"flow classes, {side} grid", target=3 if side == 1000 else 2, repeats=10):
         points, u, v = wavy_field(side)
         flow = np.column_stack([u.ravel(), v.ravel()])
         ours = case.lua("return #nf.flows(points, flow).classes", result="value", points=points, flow=flow)
         assert ours == case.peer("NumPy slices", lambda: numpy_classes(u, v)[0])
         assert ours == case.peer("NumPy edges", lambda: numpy_edge_classes(u, v), target=case.target)
-    if case := harness.case(f"flow bundles, {side} grid", target=3 if side == 1000 else 2):
+    if case := harness.case(f"flow bundles, {side} grid", target=3 if side == 1000 else 2, repeats=10):
         points, u, v = wavy_field(side)
         flow = np.column_stack([u.ravel(), v.ravel()])
         ours = case.lua("return #nf.flows(points, flow).bundles", result="value", points=points, flow=flow)
