@@ -5,7 +5,7 @@ local nf = require "nearfield"
 local p = nf.parameters {
   "Draws p against the relative noise ε, for unit Gaussians with means (1, 1) and (1.15, 1.15).",
   size = { default = 20000, min = 10 },
-  epsilons = { 0, 0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.5 },
+  epsilons = { 0, 0.003, 0.006, 0.01, 0.02, 0.05, 0.1 },
   permutations = { default = 20000, min = 1 },
   seed = 3,
   quick = false,

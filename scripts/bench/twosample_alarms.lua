@@ -84,6 +84,9 @@ local CASES = {
   { "copies: with replacement", resampled(gaussian(2)) },
   { "copies: with replacement, one decimal", resampled(one_decimal) },
   { "copies: with replacement, small counts", resampled(counts) },
+  { "copies: with replacement, one decimal, 1-D", resampled(function(random, n, shift)
+    return rounded(random:normal(n, 1) + shift, 0.1)
+  end) },
   { "copies: the benchmark itself", function(random, shift)
     local b = random:normal(400, 2)
     return b, b + shift

@@ -14,6 +14,8 @@ local FINE_LEVELS, CROWDED = 32, 6
 local CLIP = 12
 -- Between two levels with this many cells each, none can be missing.
 local FULL_LEVEL = 4
+-- Copies must show at this many standard errors, and neither of two estimates may be far below the other.
+local CLEAR, AGREEMENT = 2.2, 0.2
 
 ---@class nearfield.Axis
 ---@field levels integer how many different values the column takes
@@ -165,9 +167,17 @@ function lattice.copies_per_row(axes, sizes, in_trial)
     local scatter, error, shared = excess_scatter(free, j, sizes, in_trial)
     excess, variance, common = excess + scatter / used, variance + error ^ 2 / used, common + shared / used
   end
-  -- Copies within a sample give no agreement, and events that are in both give at least twice the excess.
-  local is_structure = math.abs(common - excess) < 0.4 * excess
-  return excess > 1.5 * math.sqrt(variance) and not is_structure and excess or 0
+  -- The labels give a second, independent estimate, with `spread` times the variance. Copies within a sample make
+  -- the samples disagree by the whole excess, events that are in both make them agree, and structure does neither.
+  local share = in_trial:sum() / sizes:sum()
+  local spread, disagreement = 1 / (2 * share * (1 - share)) - 1, excess - common
+  local weight = disagreement > 0 and 1 / spread or spread
+  local second = disagreement > 0 and disagreement or -disagreement / spread
+  local copies = (excess + weight * second) / (1 + weight)
+  local is_clear = copies > CLEAR * math.sqrt(variance / (1 + weight))
+    and second > CLEAR / 2 * math.sqrt(variance / weight)
+  local do_agree = excess > AGREEMENT * second / spread and second > 2 * AGREEMENT * excess
+  return is_clear and do_agree and copies or 0
 end
 
 return lattice
