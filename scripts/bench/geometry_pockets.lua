@@ -9,7 +9,9 @@ local p = nf.parameters {
 
 local functions = nf.functions
 local function pocket(dimension) return functions.pocket:with { dimension = dimension } end
-local function wells(dimension) return function(seed) return functions.wells:with { dimension = dimension, seed = seed } end end
+local function wells(dimension)
+  return function(seed) return functions.wells:with { dimension = dimension, seed = seed } end
+end
 
 -- The function, or a maker of one from a seed; then grid lines or scattered points, and the noise.
 local CASES = {

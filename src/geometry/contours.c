@@ -158,8 +158,10 @@ static nf_status list_crossed(nf_task *task, tracer *t, size_t cells) {
 }
 
 static nf_status trace(nf_task *task, tracer *t, size_t count) {
-  if (!t->lattice)
+  if (!t->lattice) {
     NF_TRY(nf_mesh_of_plane(task, t->places->points, count, &t->mesh));
+    NF_TRY(nf_mesh_peel(&t->mesh, t->places->points, count));
+  }
   const size_t cells = t->lattice ? count : t->mesh.count;
   t->bands = nf_memory_new(count, sizeof *t->bands);
   t->entered = nf_memory_zeroed(cells, sizeof *t->entered);

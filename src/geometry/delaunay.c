@@ -34,7 +34,8 @@ static bool lies_between(const nf_sites *sites, uint32_t a, uint32_t b, uint32_t
     area += cross * cross;
     length += (to_a[axis] - to_b[axis]) * (to_a[axis] - to_b[axis]);
   }
-  return (area <= sites->slack * sites->slack * length) & (dot < 0);
+  const double slack = nf_point_slack(sites->points + c * dimension, dimension, sites->slack);
+  return (area <= slack * slack * length) & (dot < 0);
 }
 
 // Goes once round the edge between two corners of a simplex. The edge is given by its first

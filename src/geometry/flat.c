@@ -33,14 +33,18 @@ nf_status nf_flat_find(nf_task *task, const double *points, size_t count, size_t
   flat->basis = nf_memory_new(most, dimension * sizeof *flat->basis);
   if (!flat->corners || !flat->basis)
     return NF_NO_MEMORY;
+  slack = nf_point_slack(points, dimension, slack);
   for (; flat->rank < most; flat->rank++) {
     NF_TRY(nf_task_poll(task, NULL, 0));
     double *step = flat->basis + flat->rank * dimension;
-    double greatest = flat->rank > 0 ? slack * slack * (double)dimension : 0;
+    double greatest = 0;
     size_t farthest = 0;
     for (size_t i = 1; i < count; i++) {
       const double square = height_of(flat, points, dimension, i, step);
-      if (square > greatest) {
+      if (square <= greatest)
+        continue;
+      const double blur = nf_point_slack(points + i * dimension, dimension, slack);
+      if (flat->rank == 0 || square > blur * blur) {
         greatest = square;
         farthest = i;
       }

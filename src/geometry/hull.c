@@ -4,8 +4,6 @@
 #include "geometry/qhull.h"
 #include "geometry/sites.h"
 
-#include <float.h>
-
 enum { SAMPLE = 1024, MOST_SIFTED_DIMENSIONS = 4 };
 
 typedef struct {
@@ -121,7 +119,7 @@ static nf_status wrap_cloud(cloud *c) {
   for (size_t axis = 0; axis < dimension; axis++)
     if (c->frame[dimension + axis] > 0)
       c->slack = fmax(c->slack, fabs(c->frame[axis]) / c->frame[dimension + axis] + 8);
-  c->slack *= 8 * DBL_EPSILON;
+  c->slack *= NF_ROUNDINGS;
   if (c->count > (size_t)8 * SAMPLE && dimension > 1 && dimension <= MOST_SIFTED_DIMENSIONS)
     NF_TRY(sift(c));
   nf_flat flat = {0};

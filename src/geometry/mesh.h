@@ -32,6 +32,10 @@ nf_status nf_mesh_build(nf_task *task, const double *points, size_t count, const
 // Points on a line give no simplices.
 nf_status nf_mesh_of_plane(nf_task *task, const double *points, size_t count, nf_mesh *mesh);
 
+// Takes the slivers off the rim of such a mesh, since they join points that are far apart. Every
+// corner stays in some triangle.
+nf_status nf_mesh_peel(nf_mesh *mesh, const double *points, size_t count);
+
 static inline bool nf_triangle_is_real(const uint32_t *corners) {
   return corners[0] != NF_FAR && corners[1] != NF_FAR && corners[2] != NF_FAR;
 }

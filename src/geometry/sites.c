@@ -1,13 +1,11 @@
 #include "geometry/sites.h"
 
 #include "base/memory.h"
+#include "base/reduce.h"
 #include "base/rows.h"
 
 #include <float.h>
 #include <string.h>
-
-// Roundings that a coordinate may have been through.
-static const double ROUNDINGS = 8;
 
 void nf_box_find(const double *points, size_t count, size_t dimension, double *box) {
   for (size_t axis = 0; axis < dimension; axis++) {
@@ -59,7 +57,7 @@ static void snap_axis(const nf_places *places, size_t count, size_t axis, double
 static nf_status snap_points(const nf_places *places, size_t count, int bits, const double *box,
                              nf_sites *sites) {
   const size_t dimension = places->space.dimension;
-  double reach = 0, largest = 0;
+  double reach = 0, offset = 0;
   for (size_t axis = 0; axis < dimension; axis++) {
     const double low = box[axis], high = box[dimension + axis], origin = exact_origin(low, high);
     if (!(low < high))
@@ -67,14 +65,14 @@ static nf_status snap_points(const nf_places *places, size_t count, int bits, co
     sites->space.dimension++;
     const double period = period_of(places, axis);
     reach = fmax(reach, period > 0 ? 1.5 * period : fmax(fabs(low - origin), fabs(high - origin)));
-    largest = fmax(largest, fmax(period, fmax(fabs(low), fabs(high))));
+    offset = fmax(offset, fmax(period, fabs(origin)));
   }
   sites->points = nf_memory_new(count, sites->space.dimension * sizeof(double));
   sites->periods = nf_memory_zeroed(dimension, sizeof(double));
   if (!sites->points || !sites->periods)
     return NF_NO_MEMORY;
   const int shift = reach > 0 ? bits - 1 - ilogb(fmin(reach, DBL_MAX)) : 0;
-  sites->slack = ROUNDINGS * DBL_EPSILON * ldexp(largest, shift);
+  sites->slack = NF_ROUNDINGS * ldexp(offset, shift);
   for (size_t axis = 0, column = 0; axis < dimension; axis++)
     if (box[axis] < box[dimension + axis])
       snap_axis(places, count, axis, exact_origin(box[axis], box[dimension + axis]), shift, sites,
@@ -105,6 +103,16 @@ static nf_status keep_distinct(nf_task *task, size_t count, nf_sites *sites) {
   return NF_OK;
 }
 
+// A median, so that one stray point does not blur all the others.
+static double typical_slack(const nf_sites *sites) {
+  enum { SAMPLE = 63 };
+  const size_t dimension = sites->space.dimension;
+  double slacks[SAMPLE] = {0};
+  for (size_t i = 0; sites->count > 0 && i < SAMPLE; i++)
+    slacks[i] = nf_point_slack(sites->points + i * sites->count / SAMPLE * dimension, dimension, 0);
+  return nf_quantile(slacks, SAMPLE, 0.5);
+}
+
 nf_status nf_sites_find(nf_task *task, const nf_places *places, size_t count, int bits,
                         nf_sites *sites) {
   double *box = nf_memory_new(2 * places->space.dimension, sizeof *box);
@@ -115,7 +123,9 @@ nf_status nf_sites_find(nf_task *task, const nf_places *places, size_t count, in
   const nf_status status = snap_points(places, count, bits, box, sites);
   free(box);
   NF_TRY(status);
-  return keep_distinct(task, count, sites);
+  NF_TRY(keep_distinct(task, count, sites));
+  sites->slack += typical_slack(sites);
+  return NF_OK;
 }
 
 void nf_sites_free(nf_sites *sites) {

@@ -58,7 +58,7 @@ describe("nf.contours", function()
       support.close({ 1.6 * math.pi, math.pi }, curves.features.length:slice(5, 6), 0.01)
       local vertices = curves:vertices()
       local errors = curves.features.level:take(vertices.features.curve) + vertices.points:norm("rows")
-      assert.is_true(errors:take(vertices.points:abs():max("rows"):lt(0.98)):abs():max() < 0.002)
+      assert.is_true(errors:abs():max() < 0.002)
       local turns = (vertices.points:columns { 2, 1 } * { -1, 1 } * vertices.features.tangent):sum("rows")
       assert.is_true(turns:take(vertices.features.curve:ge(5)):gt(0):all())
     end

@@ -112,7 +112,8 @@ describe("proximity graphs", function()
   it("are nested, on many points and any number of threads", function()
     for dimension = 2, 4 do
       local count = 60000 // dimension ^ 3 | 0
-      for _, points in ipairs { nf.random(1):normal(count, dimension) ^ 3, tied(1, count, dimension, 240 // dimension ^ 2) } do
+      for _, points in ipairs { nf.random(1):normal(count, dimension) ^ 3,
+        tied(1, count, dimension, 240 // dimension ^ 2) } do
         local outer
         for _, rule in ipairs(RULES) do
           local graph = nf.aggregate(points, nf.near[rule]())
@@ -132,6 +133,10 @@ describe("proximity graphs", function()
     local points = nf.random(3):normal(20000, 2) * nf.random(4):normal(20000, 1):exp() ^ 4
     local hull = nf.redescribe(nf.classes(points, nf.full(1, #points)), nf.shape.hull)
     assert.equal(3 * #points - 3 - #hull:corners(1), #edges(points, "delaunay"))
+    local square = nf.random(1):uniform(500, 2)
+    for _, far in ipairs { 1e12, 1e15 } do
+      assert.is_true(#edges(nf.stack { square, { { far, far } } }, "delaunay") > 1470)
+    end
     local angles = nf.sequence(500) * (2 * math.pi / 500)
     assert.equal(2 * 500 - 3, #edges(nf.beside { angles:cos(), angles:sin() }, "delaunay"))
   end)
@@ -152,7 +157,8 @@ describe("proximity graphs", function()
   it("give the path along a line, and take 0, 1 or 2 points", function()
     local along = nf.array { 3, 1, 4, 2, 5 }
     for _, rule in ipairs(RULES) do
-      for _, points in ipairs { along, along:as_column() * { 0.1, 0.3 } + 0.7, along:as_column() * { 1, 0, 1 / 3, 2 } } do
+      for _, points in ipairs { along, along:as_column() * { 0.1, 0.3 } + 0.7,
+        along:as_column() * { 1, 0, 1 / 3, 2 } } do
         assert.same({ { 1, 3 }, { 1, 4 }, { 2, 4 }, { 3, 5 } }, edges(points, rule))
       end
       assert.same({}, edges({}, rule))
@@ -186,6 +192,6 @@ describe("proximity graphs", function()
     for i = 1, #points do d[i] = (points - points:row(i)):abs():sum("rows"):totable() end
     assert.same(prim(d), edges(points, "spanning", { metric = "manhattan" }))
     support.fails(function() edges(points, "gabriel", { metric = "maximum" }) end, "nf.near.gabriel", "Euclidean")
-    support.fails(function() edges(nf.random(1):normal(2000, 10), "delaunay") end, "nf.near.delaunay", "nf.near.gabriel")
+    support.fails(function() edges(nf.random(1):normal(2000, 10), "delaunay") end, "use nf.near.gabriel")
   end)
 end)

@@ -98,7 +98,8 @@ describe("nf.pockets", function()
       end
       local clustered = nf.random(seed):normal(600, 2) * 0.05 + nf.random(seed):integers(-1, 1, 600, 2)
       assert.equal(1, count(bowl, clustered))
-      assert.equal(1, count(function(x) return x:column(1) + x:column(2) / 20 end, scattered(functions.pocket, 900, seed)))
+      local function slope(x) return x:column(1) + x:column(2) / 20 end
+      assert.equal(1, count(slope, scattered(functions.pocket, 900, seed)))
       assert.equal(1, count(functions.rosenbrock, scattered(functions.rosenbrock, 1000 * seed, seed)))
       assert.equal(1, count(functions.rosenbrock, functions.rosenbrock:grid(20 * seed + 1)))
     end)
@@ -119,6 +120,17 @@ describe("nf.pockets", function()
         assert.is_true(#nf.pockets(x, clean + x:column(1):gt(0.2):choose(0.05, 0) * noise) <= 8)
         assert.is_true(#nf.pockets(x, noise) <= 2)
       end
+    end)
+  end)
+
+  it("leaves few of the many pits that noise with long tails digs", function()
+    local x = functions.pocket:grid(200)
+    support.property(3, function(seed)
+      local noise = nf.random(seed):normal(#x)
+      local values = functions.pocket(x) + 0.008 * noise * noise:abs()
+      assert.is_true(#nf.pockets(x, values, { noise = 0.008 * math.sqrt(3) }) > 20)
+      local found = #nf.pockets(x, values)
+      assert.is_true(found >= 4 and found <= 8)
     end)
   end)
 

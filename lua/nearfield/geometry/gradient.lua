@@ -20,9 +20,8 @@ local function gradient(source, values, given)
   local found, lonely = native.gradients(who, sampled.lattice
     and { points = on.points, metric = on.metric, periods = on.periods, lattice = sampled.lattice } or sampled, heights)
   if sampled.scales then found = found / sampled.scales end
-  return sampling.by_row(source, on, found, 0 / 0), checks.notes(on.notes, {
-    lonely > 0 and ("set %s to 0, for want of a neighbour along the axis"):format(summary.count(lonely, "slope")) or nil,
-  })
+  local note = ("set %s to 0, for want of a neighbour along the axis"):format(summary.count(lonely, "slope"))
+  return sampling.by_row(source, on, found, 0 / 0), checks.notes(on.notes, { lonely > 0 and note or nil })
 end
 
 return { gradient = gradient }

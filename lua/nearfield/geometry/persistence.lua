@@ -18,6 +18,7 @@ persistence.OPTIONS = {
 ---@return nearfield.Classification
 function persistence.classify(who, graph, values, settings)
   local native = require "nearfield.native.geometry"
+  ---@type any
   local sampled = #graph > 0 and require("nearfield.geometry.sampling").of(who, graph.objects) or graph.objects
   local basins <close>, bottoms, depths, passes = native.basins(who, sampled, values, graph.links, graph.included)
   local keep, notes = depths:gt(0) & depths:ge(settings.persistence or 0), {}

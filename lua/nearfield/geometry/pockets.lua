@@ -5,6 +5,7 @@ local objects = require "nearfield.graph.objects"
 local operators = require "nearfield.graph.near"
 local options = require "nearfield.options"
 local persistence = require "nearfield.geometry.persistence"
+local proximity = require "nearfield.geometry.near"
 local rules = require "nearfield.graph.rules"
 local sampling = require "nearfield.geometry.sampling"
 local summary = require "nearfield.summary"
@@ -67,7 +68,7 @@ end
 
 local ON_GRID = rules.near("the neighbours on a grid, for pockets", function(on)
   local is_huge = on.dimension > 3 and 2 * on.dimension ^ 2 * #on > MOST_LINKS
-  local grid = sampling.of("nf.pockets", on)
+  local grid = sampling.of("nf.pockets", on) --[[@as nearfield.Grid]]
   return require("nearfield.native.graph").radius(grid, is_huge and 1 or math.sqrt(2), grid.lines)
 end)
 
@@ -77,9 +78,10 @@ local SCATTERED = rules.near("the neighbours of scattered points, for pockets", 
   local scaled = objects.new { points = sampled.points, metric = sampled.metric, periods = sampled.periods,
     kind = "point", features = {}, notes = {} }
   local is_cheap = on.dimension <= MOST_FOR_RELATIVE and not on.periods
-  local graph = aggregate(scaled, is_cheap and near.relative() or near.spanning())
-  local k = math.min(2 * on.dimension + MORE_NEIGHBORS, #on // 4)
-  return (on.dimension > 1 and k > 0 and graph:union(aggregate(scaled, near.k(k, { mode = "symmetric" }))) or graph).links
+  local graph = aggregate(scaled, is_cheap and proximity.relative() or proximity.spanning())
+  local k = math.min(2 * on.dimension + MORE_NEIGHBORS, #on // 4 + 2, #on - 1)
+  if on.dimension == 1 or k == 0 then return graph.links end
+  return graph:union(aggregate(scaled, near.k(k, { mode = "symmetric" }))).links
 end)
 
 ---@param who string
@@ -103,10 +105,11 @@ local function find(who, source, graph, values, settings)
   local rows = self.labels ~= found.labels and on.rows:take(features.bottom) or features.bottom
   local sizes = basins:sizes()
   for i, at in ipairs(on.points:take(features.bottom):totable()) do
-    self[i] = { at = at, value = features.value[i], persistence = features.persistence[i], index = rows[i], size = sizes[i] }
+    self[i] = { at = at, value = features.value[i], persistence = features.persistence[i],
+      index = rows[i], size = sizes[i] }
   end
   local pieces = features.persistence:eq(math.huge):sum()
-  if pieces > 1 then table.insert(self.notes, ("the points lie in %d separate pieces, each with a pocket"):format(pieces)) end
+  if pieces > 1 then table.insert(self.notes, ("the points lie in %d pieces, each with a pocket"):format(pieces)) end
   return setmetatable(self, Pockets)
 end
 
@@ -119,7 +122,7 @@ local POCKETS = options.schema("nf.pockets", persistence.OPTIONS, sampling.OPTIO
 ---@return nearfield.Pockets
 function pockets.pockets(source, values, given)
   local who, settings = POCKETS.who, POCKETS:check(given)
-  local graph = options.class_of(source) == "graph" and source:symmetrize()
+  local graph = options.class_of(source) == "graph" and source:symmetrize() --[[@as nearfield.Graph]]
   local on, heights = sampling.read(who, graph and graph.objects or source, values, settings)
   return find(who, source, graph or default_graph(who, on), heights, settings)
 end
@@ -155,6 +158,7 @@ function pockets.landscape(source, given)
   local who, settings, class = LANDSCAPE.who, LANDSCAPE:check(given), options.class_of(source)
   local is_read = class == "graph" or class == "objects"
   if is_read then sampling.check_unused(who, settings) end
+  ---@type any
   local on = is_read and source or objects.read(who, source, {}, settings)
   if #on == 0 then errors.raise(who, "there are no points") end
   return setmetatable({ graph = class == "graph" and on:symmetrize() or default_graph(who, on) }, Landscape)

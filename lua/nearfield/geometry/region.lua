@@ -95,7 +95,7 @@ end
 ---@return nearfield.Description
 local function describe(classes, settings)
   local native, sampling = require "nearfield.native.geometry", require "nearfield.geometry.sampling"
-  local on, described = classes.objects, nil
+  local on, described = classes.objects, {}
   local grid = sampling.grid(SCHEMA.who, on)
   if on.dimension ~= 2 and not grid then
     errors.raise(SCHEMA.who, "scattered points must be in the plane; for %d-D use nf.shape.hull", on.dimension)

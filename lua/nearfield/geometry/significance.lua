@@ -18,6 +18,7 @@ local DIP_MARGIN, ROUND_SHARE = 2, 0.4
 -- A pool this many times as deep as the rise to its bottom's neighbours is too wide to be a piece of a floor.
 local RISE_MARGIN = 1.5
 local MOST_RESIDUALS, MOST_BOTTOMS = 30011, 200
+local FEWEST_FOR_NOISE, TAIL_STEP = 20, 1.5
 local DIP, RISE, ROUNDNESS = 1, 2, 3
 
 ---@class nearfield.Minima
@@ -68,6 +69,21 @@ local function deepest_pit(count, dimension)
   return extreme + (dimension == 1 and extreme or 0.8)
 end
 
+--- Raises a limit on pits past a tail of them that thins out beyond it, as noise with outliers leaves.
+---@param pits nearfield.Array their depths in standard deviations
+---@param limit number
+---@return number
+local function past_tail(pits, limit)
+  local function between(low) return (pits:gt(low) & pits:le(low * TAIL_STEP)):sum() end
+  local before, after = between(limit / TAIL_STEP), between(limit)
+  if after < 2 then return limit end
+  while after > 0 and 2 * after < before do
+    limit = limit * TAIL_STEP
+    before, after = after, between(limit)
+  end
+  return limit
+end
+
 --- Which of the chosen minima noise could have made, and its level. A clean field that is sampled coarsely is rough
 --- too, but its minima are round or deep.
 ---@param minima nearfield.Minima
@@ -80,13 +96,15 @@ local function find_pits(minima, chosen, given)
   ---@type any, any
   local levels, common = given, given
   if not given then
+    if #minima.values < FEWEST_FOR_NOISE then return none, 0 end
     local roundness = survey_bottoms(minima, thinned(chosen, MOST_BOTTOMS)):column(ROUNDNESS)
     if roundness:gt(CLEANLY_ROUND):mean() >= 0.4 then return none, 0 end
     levels, common = estimate_noise(minima, chosen)
   end
   local shallow = depths:lt(SHALLOW * levels):sum()
   if not given and shallow < #chosen / 4 then return none, 0 end
-  return depths:lt(deepest_pit(shallow, select(2, minima.sampled.points:shape())) * levels), common
+  local pits, limit = depths / levels, deepest_pit(shallow, select(2, minima.sampled.points:shape()))
+  return pits:le(given and limit or past_tail(pits, limit)), common
 end
 
 --- Which of the chosen minima may drain along a floor that runs between the points.
@@ -97,7 +115,8 @@ end
 local function find_leaks(minima, chosen, noise)
   local at_pass = native.survey(minima.who, minima.sampled, minima.values, minima.passes:take(chosen)):column(DIP)
   local bottom = survey_bottoms(minima, chosen)
-  local doubt = (DIP_MARGIN * at_pass):maximum(bottom:column(DIP)):minimum(RISE_MARGIN * bottom:column(RISE))
+  local doubt = (DIP_MARGIN * at_pass):maximum(bottom:column(DIP))
+  doubt = doubt:minimum(RISE_MARGIN * bottom:column(RISE))
   return minima.depths:take(chosen):le(doubt * bottom:column(ROUNDNESS):gt(ROUND):choose(ROUND_SHARE, 1) + SHALLOW * noise)
 end
 
@@ -111,11 +130,14 @@ function significance.choose(minima, noise)
   local open = (keep & minima.depths:isfinite()):find()
   -- In order of row, the searches around them find more in the cache.
   open = open:take(minima.bottoms:take(open):order())
+  ---@param mask nearfield.Array
+  ---@param reason string
   local function merge(mask, reason)
     local merged = open:take(mask)
     keep:put(merged, false)
-    open = open:take(~mask)
-    notes[#notes + 1] = #merged > 0 and ("merged %s %s"):format(summary.count(#merged, "minimum", "minima"), reason) or nil
+    open = open:take(~mask --[[@as nearfield.Array]])
+    if #merged == 0 then return end
+    table.insert(notes, ("merged %s %s"):format(summary.count(#merged, "minimum", "minima"), reason))
   end
   if #open > 0 and noise ~= 0 then
     local is_pit

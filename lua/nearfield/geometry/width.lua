@@ -16,7 +16,9 @@ local SCHEMA = options.schema("regions:width", {
 ---@return nearfield.Array
 local function read_vector(value, label, dimension)
   local vector = points.values(value, SCHEMA.who, label)
-  if #vector ~= dimension then errors.raise(SCHEMA.who, "%s must have %d coordinates, not %d", label, dimension, #vector) end
+  if #vector ~= dimension then
+    errors.raise(SCHEMA.who, "%s must have %d coordinates, not %d", label, dimension, #vector)
+  end
   return vector
 end
 

@@ -42,7 +42,7 @@ local function new(name, family, schema, given)
       self[side][i] = type(definition[side]) == "table" and definition[side][i] or definition[side]
     end
   end
-  return setmetatable(self, TestFunction)
+  return setmetatable(self, TestFunction --[[@as table]])
 end
 
 --- The same kind of function with other options, such as `dimension` or `seed`.
