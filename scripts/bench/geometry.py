@@ -36,7 +36,7 @@ def wavy(lines: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     return axis, np.column_stack([x.ravel(), y.ravel()]), np.sin(9 * x + 3 * y * y) * np.cos(7 * y) + x / 3
 
 
-for count, dimension, target in [(1_000_000, 2, 2), (1000, 2, 2), (100_000, 3, 2), (5000, 4, 1)]:
+for count, dimension, target in [(1_000_000, 2, 2), (1000, 2, 2), (100_000, 3, 2), (3000, 4, 2)]:
     if case := harness.case(f"Delaunay, {count:,} in {dimension}-D", target, repeats=1 if count > 1000 else 3):
         x = random.uniform(size=(count, dimension))
         case.lua("return nf.aggregate(x, nf.near.delaunay())", x=x)

@@ -18,7 +18,7 @@ local DIP_MARGIN, ROUND_SHARE = 2, 0.4
 -- A pool this many times as deep as the rise to its bottom's neighbours is too wide to be a piece of a floor.
 local RISE_MARGIN = 1.5
 local MOST_RESIDUALS, MOST_BOTTOMS = 30011, 200
-local FEWEST_FOR_NOISE, TAIL_STEP = 20, 1.5
+local FEWEST_FOR_NOISE, FEWEST_SPIKES = 20, 2
 local DIP, RISE, ROUNDNESS = 1, 2, 3
 
 ---@class nearfield.Minima
@@ -69,19 +69,21 @@ local function deepest_pit(count, dimension)
   return extreme + (dimension == 1 and extreme or 0.8)
 end
 
---- Raises a limit on pits past a tail of them that thins out beyond it, as noise with outliers leaves.
----@param pits nearfield.Array their depths in standard deviations
----@param limit number
----@return number
-local function past_tail(pits, limit)
-  local function between(low) return (pits:gt(low) & pits:le(low * TAIL_STEP)):sum() end
-  local before, after = between(limit / TAIL_STEP), between(limit)
-  if after < 2 then return limit end
-  while after > 0 and 2 * after < before do
-    limit = limit * TAIL_STEP
-    before, after = after, between(limit)
+--- Adds to the pits the minima that owe their depth to one point, if there are several: the outliers of the noise.
+---@param minima nearfield.Minima
+---@param chosen nearfield.Array
+---@param limits nearfield.Array the deepest pit of ordinary noise at each
+---@return nearfield.Array
+local function with_spikes(minima, chosen, limits)
+  local depths, values, row = minima.depths:take(chosen), minima.values, require("nearfield.native.graph").row
+  local is_pit, spikes = depths:lt(limits), {}
+  for _, i in ipairs((~is_pit):find()) do
+    local bottom = minima.bottoms[chosen[i]]
+    local step = values:take(row(minima.links, bottom)):min() - values[bottom]
+    spikes[#spikes + 1] = step > depths[i] / 3 and depths[i] - step < limits[i] and i or nil
   end
-  return limit
+  if #spikes >= FEWEST_SPIKES then is_pit:put(spikes, true) end
+  return is_pit
 end
 
 --- Which of the chosen minima noise could have made, and its level. A clean field that is sampled coarsely is rough
@@ -103,8 +105,8 @@ local function find_pits(minima, chosen, given)
   end
   local shallow = depths:lt(SHALLOW * levels):sum()
   if not given and shallow < #chosen / 4 then return none, 0 end
-  local pits, limit = depths / levels, deepest_pit(shallow, select(2, minima.sampled.points:shape()))
-  return pits:le(given and limit or past_tail(pits, limit)), common
+  local limits = deepest_pit(shallow, select(2, minima.sampled.points:shape())) * levels
+  return given and depths:lt(limits) or with_spikes(minima, chosen, limits), common
 end
 
 --- Which of the chosen minima may drain along a floor that runs between the points.
