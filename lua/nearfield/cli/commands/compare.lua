@@ -1,4 +1,5 @@
 --- nearfield compare: the two-sample test on files.
+local by_column = require "nearfield.cli.columns"
 local console = require "nearfield.cli.console"
 local json = require "nearfield.io.json"
 local many = require "nearfield.twosample.many"
@@ -6,60 +7,18 @@ local nf = require "nearfield"
 local record = require "nearfield.twosample.record"
 local slurm = require "nearfield.study.slurm"
 
---- A flag's `NAME=VALUE` items as a table by column name or number.
----@param flag string
----@param items (string|number)[]
----@param read fun(text: string?): any the value for the text after "=", or nil if that is wrong
----@param example string
----@return table
-local function by_column(flag, items, read, example)
-  local values = {}
-  for _, item in ipairs(items) do
-    local name, text = tostring(item):match("^(.-)%s*=%s*([^=]*)$")
-    values[name or item] = read(text)
-    if not values[name or item] then
-      console.usage_error('nearfield compare: %s cannot take "%s"; write it as %s', flag, item, example)
-    end
-  end
-  return values
-end
-
---- A number, or a multiple of pi such as "2pi".
----@param text string|number
----@return number?
-local function number_of(text)
-  local factor = tostring(text):match("^(.-)%*?pi$")
-  if not factor then return tonumber(text) end
-  return factor == "" and math.pi or tonumber(factor) and tonumber(factor) * math.pi
-end
-
---- One number for all columns, a list with one for each, or a table by name.
----@param flag string
----@param items (string|number)[]
----@param default? number for a name alone
----@return number|table
-local function numbers_of(flag, items, default)
-  local list = {}
-  for i, item in ipairs(items) do
-    list[i] = number_of(item)
-    if not list[i] then
-      return by_column(flag, items, function(text) return text and number_of(text) or not text and default end,
-        "one number, one for each column, or NAME=NUMBER")
-    end
-  end
-  return #list == 1 and list[1] or list
-end
+local WHO = "nearfield compare"
 
 --- The noise that the flags give both samples.
 ---@param given table
 ---@return nearfield.Noise?
 local function noise_of(given)
   local model = given.errors
-    and nf.noise.errors(by_column("--errors", given.errors, function(name) return name end, "pt=pt_error"))
+    and nf.noise.errors(by_column.by_name(WHO, "--errors", given.errors, function(name) return name end, "pt=pt_error"))
   for _, kind in ipairs { "absolute", "relative" } do
     local widths = given[kind .. "_noise"]
     if widths then
-      local term = nf.noise[kind](numbers_of("--" .. kind .. "-noise", widths))
+      local term = nf.noise[kind](by_column.numbers(WHO, "--" .. kind .. "-noise", widths))
       model = model and model + term or term
     end
   end
@@ -85,7 +44,7 @@ end
 ---@param options table
 local function compare_many(given, options)
   if given.plot or given.scored then
-    console.usage_error("nearfield compare: --plot and --scored take one trial file, not %d", #given.trial)
+    console.usage_error("%s: --plot and --scored take one trial file, not %d", WHO, #given.trial)
   end
   local trials = {}
   for _, path in ipairs(given.trial) do trials[path] = read(path, 2, given, options) end
@@ -137,8 +96,8 @@ return {
   },
   schema = many.SCHEMA,
   run = function(given, options)
-    options.noise, options.executor = noise_of(given), slurm.from_flags("nearfield compare", given)
-    options.period = given.period and numbers_of("--period", given.period, 2 * math.pi)
+    options.noise, options.executor = noise_of(given), slurm.from_flags(WHO, given)
+    options.period = given.period and by_column.numbers(WHO, "--period", given.period, 2 * math.pi)
     return (#given.trial > 1 and compare_many or compare_one)(given, options)
   end,
 }
