@@ -40,7 +40,7 @@ static inline border across_third(const tiling *t, border at) {
 }
 
 // Moves to the other side, if the same class is there.
-static inline bool cross(const tiling *t, border *at) {
+static inline __attribute__((always_inline)) bool cross(const tiling *t, border *at) {
   const border other = t->lattice ? across_cell(t, *at) : across_third(t, *at);
   if (other.quad == NF_NO_OBJECT || t->labels[other.quad] != t->labels[at->quad])
     return false;
@@ -100,17 +100,21 @@ static nf_status trace_ring(const tiling *t, border at, nf_outlines *outlines) {
                                              .closed = true});
 }
 
-// Joins the pieces, and marks the inner sides as traced.
-static void join_pieces(const tiling *t) {
-  for (uint32_t quad = 0; quad < t->count; quad++) {
-    for (int side = 0; t->labels[quad] && side < 4; side++) {
+// Joins the pieces, and marks the inner sides as traced. Each is side 0 or 1 of one quadrilateral.
+static void join_pieces(const tiling *shared) {
+  const tiling t = *shared;
+  for (uint32_t quad = 0; quad < t.count; quad++) {
+    uint32_t root = NF_NO_OBJECT;
+#pragma GCC unroll 2
+    for (int side = 0; side < 2; side++) {
       border at = {quad, side};
-      if (t->traced[quad] >> side & 1 || !cross(t, &at))
+      if (!t.labels[quad] || !cross(&t, &at))
         continue;
-      t->traced[quad] |= 1 << side;
-      t->traced[at.quad] |= 1 << at.side;
-      const uint32_t a = nf_sets_root(t->pieces, quad), b = nf_sets_root(t->pieces, at.quad);
-      t->pieces[a > b ? a : b] = a > b ? b : a;
+      t.traced[quad] |= 1 << side;
+      t.traced[at.quad] |= 1 << at.side;
+      const uint32_t a = root == NF_NO_OBJECT ? nf_sets_root(t.pieces, quad) : root;
+      const uint32_t b = nf_sets_root(t.pieces, at.quad);
+      root = t.pieces[a > b ? a : b] = a > b ? b : a;
     }
   }
 }

@@ -143,10 +143,11 @@ nf_status nf_lattice_gradients(nf_task *task, const nf_lattice *lattice, const n
   return NF_OK;
 }
 
+// The roots of the central binomial coefficients.
+static const double NORMS[] = {1, 1.41421, 2.44949, 4.47214, 8.36660, 15.8745, 30.3974};
+
 // Scaled to keep the variance of independent noise. The window slides inward at a rim or a hole.
 static double difference_at(const differencing *job, uint32_t object) {
-  // The roots of the central binomial coefficients.
-  static const double NORMS[] = {1, 1.41421, 2.44949, 4.47214, 8.36660, 15.8745, 30.3974};
   double window[2 * HIGHEST_ORDER + 1];
   int ends[2] = {HIGHEST_ORDER, HIGHEST_ORDER};
   uint32_t at[2] = {object, object};
@@ -166,11 +167,28 @@ static double difference_at(const differencing *job, uint32_t object) {
   return window[ends[0]] / NORMS[ends[1] - ends[0]];
 }
 
+// The same at order 2 or 4, without the search for a window where the centred one is whole.
+static inline double centred_difference_at(const differencing *job, uint32_t object) {
+  const double *values = job->values;
+  const uint32_t before = nf_lattice_side(job->lattice, object, job->axis, false);
+  const uint32_t after = nf_lattice_side(job->lattice, object, job->axis, true);
+  if (before >= NF_HOLE || after >= NF_HOLE || job->order > 4)
+    return difference_at(job, object);
+  const double bend = (values[before] - values[object]) + (values[after] - values[object]);
+  if (job->order == 2)
+    return bend / NORMS[2];
+  const uint32_t first = nf_lattice_side(job->lattice, before, job->axis, false);
+  const uint32_t last = nf_lattice_side(job->lattice, after, job->axis, true);
+  if (first >= NF_HOLE || last >= NF_HOLE)
+    return difference_at(job, object);
+  return ((values[first] - values[object]) + (values[last] - values[object]) - 4 * bend) / NORMS[4];
+}
+
 static nf_status find_differences(void *context, size_t begin, size_t end, int worker) {
   (void)worker;
   const differencing *job = context;
   for (size_t object = begin; object < end; object++)
-    job->results[object] = difference_at(job, object);
+    job->results[object] = centred_difference_at(job, object);
   return NF_OK;
 }
 

@@ -15,12 +15,11 @@ local GAP_NEIGHBOR = 12
 --- The position of each line of an axis, with one more beyond each end.
 ---@param on nearfield.Objects
 ---@param j integer
----@param lines nearfield.Array the line of each object, from 1
 ---@return nearfield.Array
-local function line_positions(on, j, lines)
+local function line_positions(on, j)
   local axis = on:grid().axes[j]
   if axis.even then return arrays.sequence(-1, axis.lines) * axis.step + axis.origin end
-  local at = on.points:column(j):reduce(lines, "min", lines:max() // 1 | 0)
+  local at = on.points:column(j):reduce(on:grid().points:column(j) + 1, "min")
   local count, period = #at, axis.period == #at and on.periods[j]
   return arrays.stack { { period and at[count] - period or 2 * at[1] - at[2] }, at,
     { period and at[1] + period or 2 * at[count] - at[count - 1] } }
@@ -31,14 +30,13 @@ end
 ---@return nearfield.Array low
 ---@return nearfield.Array high
 local function cells(classes)
-  local on, low, high = classes.objects, {}, {}
+  local on, edges, firsts, count = classes.objects, {}, {}, 0
   for j = 1, on.dimension do
-    local lines = on:grid().points:column(j):astype("integer") + 1
-    local at = line_positions(on, j, lines)
-    local edges = at:slice(1, -2) / 2 + at:slice(2, -1) / 2
-    low[j], high[j] = edges:take(lines), edges:slice(2, -1):take(lines)
+    local at = line_positions(on, j)
+    edges[j], firsts[j], count = at:slice(1, -2) / 2 + at:slice(2, -1) / 2, count + 1, count + #at - 1
   end
-  low, high = arrays.beside(low), arrays.beside(high)
+  local all, index = arrays.stack(edges), (on:grid().points + firsts):astype("integer")
+  local low, high = all:take(index), all:slice(2, -1):take(index)
   if not on.periods then return low, high end
   local shift = ((classes:unwrapped() - low) / on.periods:gt(0):choose(on.periods, 1) + 1e-9):floor() * on.periods
   return low + shift, high + shift

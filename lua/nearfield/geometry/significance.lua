@@ -55,7 +55,10 @@ local function estimate_noise(minima, chosen)
   local sample = thinned(residuals, MOST_RESIDUALS)
   sample = sample:take(sample:isfinite())
   local common = #sample > 0 and sample:median() / MEDIAN_SIZE or 0
-  local around = native.medians(minima.who, minima.links, residuals, minima.bottoms:take(chosen)) / MEDIAN_SIZE
+  -- Most pits are shallow and visibly noisy, and need no closer look.
+  local bottoms, around = minima.bottoms:take(chosen), arrays.full(common + 0.0, #chosen)
+  local unsure = (minima.depths:take(chosen):ge(SHALLOW * common) | residuals:take(bottoms):lt(common / 2)):find()
+  around:put(unsure, native.medians(minima.who, minima.links, residuals, bottoms:take(unsure)) / MEDIAN_SIZE)
   return (around:gt(LOUDER * common) | around:lt(QUIETER * common)):choose(around * LOCAL_MARGIN, common), common
 end
 
