@@ -11,7 +11,7 @@ local summary = require "nearfield.summary"
 local statistics = {}
 
 ---@type nearfield.Option
-statistics.OPTION = { "statistic", "string|function|table", default = "kl", choices = members.NAMES,
+statistics.OPTION = { "statistic", "string|function|list|table", default = "kl", choices = members.NAMES,
   help = "the test statistic, or a list of those to combine" }
 
 -- The pilot's permutations are far beyond any that a test counts.
