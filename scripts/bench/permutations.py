@@ -60,7 +60,7 @@ def mean_log_ratio(neighbors: numpy.ndarray, logs: numpy.ndarray, is_trial: nump
 
 
 @numba.njit(parallel=True)
-def walk_permutations(neighbors: numpy.ndarray, logs: numpy.ndarray, labels: numpy.ndarray, count: int) -> numpy.ndarray:
+def walk_null(neighbors: numpy.ndarray, logs: numpy.ndarray, labels: numpy.ndarray, count: int) -> numpy.ndarray:
     null = numpy.empty(count)
     for permutation in numba.prange(count):
         null[permutation] = mean_log_ratio(neighbors, logs, numpy.random.permutation(labels))
@@ -74,7 +74,7 @@ def pooled_baseline(b: numpy.ndarray, t: numpy.ndarray, permutations: int) -> tu
     neighbors, logs = neighbors[:, 1:].astype(numpy.int32), b.shape[1] * numpy.log(distances[:, 1:])
     labels, offset = (numpy.arange(len(pooled)) >= len(b)).astype(numpy.int8), numpy.log(len(b) / (len(t) - 1))
     started = time.perf_counter()
-    null = walk_permutations(neighbors, logs, labels, permutations) + offset
+    null = walk_null(neighbors, logs, labels, permutations) + offset
     seconds = (time.perf_counter() - started) / permutations
     return mean_log_ratio(neighbors, logs, labels) + offset, null, seconds
 
@@ -105,7 +105,7 @@ if case := harness.case("combined, 20,000 + 20,000 points, D = 2", target=1, rep
 
 if case := harness.case("KL, 3.5 million permutations, 20,000 + 20,000 points, D = 2", target=70, repeats=1):
     samples = gaussians(SIZE, SIZE, 2)
-    counted = case.lua("return nf.twosample(b, t, { permutations = m })", result="value.permutations", m=FIVE_SIGMA, **samples)
-    assert counted == FIVE_SIGMA
+    code = f"return nf.twosample(b, t, {{ permutations = {FIVE_SIGMA} }})"
+    assert case.lua(code, result="value.permutations", **samples) == FIVE_SIGMA
     each = min(pooled_baseline(**samples, permutations=500)[2] for _ in range(3))
     case.peer_seconds("pooled baseline", each * FIVE_SIGMA)

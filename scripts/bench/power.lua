@@ -87,11 +87,12 @@ local function in_each_dimension(guesses)
 end
 
 local function false_alarms()
+  local function rounded(size) return (random:normal(size, 8) * 2):round() end
   local rows = {}
   for i, case in ipairs {
     { "Gaussian, 200 + 200", function() return random:normal(200, 4), random:normal(200, 4) end },
     { "exponential, 400 + 40", function() return random:exponential(400, 2), random:exponential(40, 2) end },
-    { "rounded, 100 + 200", function() return (random:normal(100, 8) * 2):round(), (random:normal(200, 8) * 2):round() end },
+    { "rounded, 100 + 200", function() return rounded(100), rounded(200) end },
   } do
     local values, names = p_values(p.null_trials, case[2], 199)
     rows[1] = { "samples", table.unpack(names) }

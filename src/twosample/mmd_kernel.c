@@ -39,11 +39,12 @@ void NF_KERNEL(nf_mmd_feature)(const nf_mmd *mmd, size_t index, size_t tile, nf_
   NF_KERNEL(nf_mmd_compare)(mmd, mmd->landmarks[index], tile, &features[index]);
   for (size_t first = 0; first < ROW_VECTORS; first += TOGETHER) {
     nf_f64v known[TOGETHER] = {0};
-    for (size_t before = 0; before < index; before++)
+    for (size_t before = 0; before < index; before++) {
 #pragma GCC unroll 8
       for (size_t v = 0; v < TOGETHER; v++)
         known[v] = nf_f64v_fma(nf_f64v_load(features[before].at + (first + v) * NF_F64_LANES),
                                nf_f64v_fill(factor[before]), known[v]);
+    }
 #pragma GCC unroll 8
     for (size_t v = 0; v < TOGETHER; v++) {
       double *values = features[index].at + (first + v) * NF_F64_LANES;

@@ -31,6 +31,13 @@ describe("the option statistic", function()
     assert.same({ "mmd, width = 2" }, { test.statistic, test.parts })
   end)
 
+  it("leaves the costly KL out of the combination beside a very small benchmark", function()
+    local benchmark, trial = brute.gaussians(20, 401, 2)
+    local measurement <close> = prepare(benchmark, trial, "combined")
+    assert.equal(7, #measurement.parts)
+    for _, part in ipairs(measurement.parts) do assert.not_equal("kl, k = 20", part.name) end
+  end)
+
   it("gives a function the rows in the data's units", function()
     local benchmark, trial = brute.gaussians(30, 20, 2)
     local test = nf.twosample(benchmark * 50, trial * 50, { statistic = mean_gap, permutations = 20 })
@@ -99,6 +106,13 @@ describe("the combined score", function()
     end
   end)
 
+  it("has a null close to a unit normal", function()
+    local benchmark, trial = brute.gaussians(150, 150, 3)
+    local measurement <close> = prepare(benchmark, trial, "combined")
+    local null = measurement:null(1, 4000)
+    support.close({ 0, 1, 2.33 }, { null:mean(), null:std(), null:quantile(0.99) }, 0.25)
+  end)
+
   it("copes with the smallest samples, and with samples far apart", function()
     local benchmark, trial = brute.gaussians(5, 6, 1)
     assert.is_true(nf.twosample(benchmark, trial, { statistic = "combined" }).p > 0.01)
@@ -150,7 +164,8 @@ end)
 describe("the scan for regions", function()
   it("finds 40 events among 20,000 + 20,000, on the permutations of the scan statistic", function()
     local random = nf.random(7)
-    local benchmark, trial = random:normal(20000, 4), nf.stack { random:normal(20000, 4), random:normal(40, 4) * 0.1 + 1 }
+    local benchmark = random:normal(20000, 4)
+    local trial = nf.stack { random:normal(20000, 4), random:normal(40, 4) * 0.1 + 1 }
     local balls <close> = scan.new("nf.test", benchmark, trial, { k = 5, seed = 2 })
     local best = { score = -math.huge }
     for i = 1, 6 do

@@ -37,6 +37,14 @@ local function deviates(values, shape, sign)
   return (root - 1) * (6 / skewness) + skewness / 6
 end
 
+--- Spreads out the low scores, keeping their order. The null is then close to a unit normal, so that a result's
+--- `standardized` does not overstate it.
+---@param scores nearfield.Array
+---@return nearfield.Array
+function combine.normalize(scores)
+  return scores - (scores * -2.3):exp() * 2
+end
+
 --- The score √(2 log mean exp(z² / 2)) of each permutation, with the mean weighted and z below 0 taken as 0; and
 --- each member's share in that of the first.
 ---@param members nearfield.twosample.Member[]

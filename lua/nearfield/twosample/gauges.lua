@@ -40,7 +40,7 @@ function Gauges:wrap(handle)
   end }
 end
 
----@type table<string, fun(set: nearfield.twosample.Gauges, member: nearfield.twosample.Member): nearfield.twosample.Gauge>
+---@type table<string, fun(set: nearfield.twosample.Gauges, member: table): nearfield.twosample.Gauge>
 local KINDS = {
   henze = function(set, member) return set:wrap(set.pool:henze(member.k)) end,
   scan = function(set) return set:wrap(set.pool:scan()) end,

@@ -19,6 +19,8 @@ members.NAMES = { "kl", "henze", "scan", "energy", "mmd", "combined" }
 -- Each width with its weight.
 local WIDTHS = { { 0.1, 4 }, { 0.5, 0.6 }, { 1, 2.5 } }
 local WIDER_K = 4
+-- With more trial rows than this for each benchmark row, KL at the wider k would cost several times all the rest.
+local MOST_TRIAL_RATIO = 20
 
 local WEIGHT = { "weight", "number", above = 0, default = 1, help = "its weight in the combination" }
 local K = { "k", "integer", min = 1, help = "how many neighbours (default: the test's k)" }
@@ -36,19 +38,21 @@ end
 --- What "combined" stands for. A statistic weighs more if few of the others would make up for it. KL at a small k
 --- rises at narrow features, and at a larger one falls when the trial sample is the wider.
 ---@param k integer
----@param most_k integer the largest that the samples allow
+---@param sizes { benchmark: integer, trial: integer }
 ---@return table[] entries
-local function standard_set(k, most_k)
-  local wider = math.min(WIDER_K * k, most_k)
-  return { { "kl", weight = 1.25, lower = 0.2 }, { "kl", k = wider, weight = 1.75, lower = 0.8 },
+local function standard_set(k, sizes)
+  local wider = math.min(WIDER_K * k, sizes.benchmark, sizes.trial - 1)
+  local set = { { "kl", weight = 1.25, lower = 0.2 }, { "kl", k = wider, weight = 1.75, lower = 0.8 },
     { "henze", k = wider }, { "scan" }, { "energy", weight = 2.5 }, { "mmd" } }
+  if sizes.trial > MOST_TRIAL_RATIO * sizes.benchmark then table.remove(set, 2) end
+  return set
 end
 
 ---@class nearfield.twosample.MemberList
 ---@field [integer] nearfield.twosample.Member
 ---@field who string
 ---@field k integer
----@field most_k integer
+---@field sizes { benchmark: integer, trial: integer }
 local List = {}
 List.__index = List
 
@@ -75,13 +79,13 @@ function List:add(entry, name, scale)
   local member = SCHEMAS[kind]:check(given, ('%s: in the statistic "%s"'):format(self.who, name or kind))
   member.kind, member.weight = kind, member.weight * scale
   if kind == "combined" then
-    for _, part in ipairs(standard_set(self.k, self.most_k)) do self:add(part, nil, member.weight) end
+    for _, part in ipairs(standard_set(self.k, self.sizes)) do self:add(part, nil, member.weight) end
     return
   elseif kind == "mmd" and not member.width then
     for _, width in ipairs(WIDTHS) do self:add({ kind, width = width[1], weight = width[2] }, nil, member.weight) end
     return
   elseif kind == "function" then
-    member.evaluate, name = what, name or "function " .. #self + 1
+    member.evaluate, name = what, name or ("function %d"):format(#self + 1)
   elseif kind == "kl" or kind == "henze" then
     member.k = member.k or self.k
   end
@@ -95,10 +99,10 @@ end
 ---@param who string
 ---@param statistic string|function|table
 ---@param k integer
----@param most_k integer the largest k that the samples allow
+---@param sizes { benchmark: integer, trial: integer }
 ---@return nearfield.twosample.Member[]
-function members.list(who, statistic, k, most_k)
-  local list = setmetatable({ who = who, k = k, most_k = most_k }, List)
+function members.list(who, statistic, k, sizes)
+  local list = setmetatable({ who = who, k = k, sizes = sizes }, List)
   local entries, names = type(statistic) == "table" and statistic or { statistic }, {}
   for key, value in pairs(entries) do
     if type(key) == "string" then table.insert(names, key) end

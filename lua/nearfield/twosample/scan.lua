@@ -17,9 +17,16 @@ function Scan:__close()
   self.set.pool:close()
 end
 
---- The balls of the i-th size as observed: their centres as pooled rows, trial counts and scores.
+---@class nearfield.twosample.Balls
+---@field size integer
+---@field centers nearfield.Array pooled rows
+---@field trial nearfield.Array how many trial points each holds
+---@field excess nearfield.Array scores
+---@field deficit nearfield.Array
+
+--- The balls of the i-th size, as observed.
 ---@param i integer
----@return { size: integer, centers: nearfield.Array, trial: nearfield.Array, excess: nearfield.Array, deficit: nearfield.Array }
+---@return nearfield.twosample.Balls
 function Scan:balls(i)
   local centers, trial, excess, deficit = self.handle:balls(i)
   return { size = self.sizes[i], centers = centers, trial = trial, excess = excess, deficit = deficit }

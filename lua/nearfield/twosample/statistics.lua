@@ -53,7 +53,8 @@ end
 function Measurement:null(first, last)
   local values = {}
   for i, gauge in ipairs(self.gauges) do values[i] = gauge.null(self.settings.seed, first, last) end
-  return self.shapes and #values[1] > 0 and combine.scores(self.members, self.shapes, values) or values[1]
+  if not self.shapes or last < first then return values[1] end
+  return combine.normalize((combine.scores(self.members, self.shapes, values)))
 end
 
 --- A combination's observed score, the range that rounding errors give it, and its members' shares.
@@ -66,6 +67,7 @@ function Measurement:score(set)
     values[i] = nf.array { gauge.ts, gauge.ts + outwards, gauge.ts - outwards }
   end
   local scores, shares = combine.scores(self.members, self.shapes, values)
+  scores = combine.normalize(scores)
   return scores[1], scores:max() - scores:min() + 1e-12, shares
 end
 
@@ -114,7 +116,7 @@ end
 ---@param about? nearfield.twosample.About
 ---@return nearfield.twosample.Measurement
 function statistics.prepare(who, benchmark, trial, settings, about)
-  local list = members.list(who, settings.statistic, settings.k, math.min(#benchmark, #trial - 1))
+  local list = members.list(who, settings.statistic, settings.k, { benchmark = #benchmark, trial = #trial })
   if #list == 1 and list[1].kind == "scan" and #benchmark + #trial < 16 then
     errors.raise(who, "the scan needs at least 16 rows in the two samples, which have %d", #benchmark + #trial)
   end

@@ -1,13 +1,13 @@
 --- Ways in which a trial sample can differ from a unit Gaussian benchmark, for the power study.
 local nf = require "nearfield"
 
----@alias nearfield.bench.Change fun(random: nearfield.Random, rows: integer, dimension: integer, amount: number): nearfield.Array
+---@alias nearfield.bench.Change fun(random: nearfield.Random, rows: integer, d: integer, amount: number): any
 
 ---@type table<string, nearfield.bench.Change>
 local changes = {}
 
 --- Gaussian points with their first column redone.
----@param redo fun(x: nearfield.Array, amount: number, random: nearfield.Random, points: nearfield.Array): nearfield.Array
+---@param redo fun(x: nearfield.Array, amount: number, random: nearfield.Random, points: nearfield.Array): any
 ---@return nearfield.bench.Change
 local function of_first_column(redo)
   return function(random, rows, dimension, amount)
