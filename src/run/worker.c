@@ -34,8 +34,10 @@ __attribute__((noreturn)) static void work(nf_worker_body body, void *context, i
 
 __attribute__((noreturn)) static void keep(nf_worker_body body, void *context, double grace,
                                            pid_t parent, int line) {
-  // In a session of its own, it outlives a signal to the parent's whole group.
-  setsid();
+  // In a group of its own it outlives a signal to the parent's, and must not wait for the terminal.
+  setpgid(0, 0);
+  (void)signal(SIGTTIN, SIG_IGN);
+  (void)signal(SIGTTOU, SIG_IGN);
   prctl(PR_SET_PDEATHSIG, SIGTERM);
   if (getppid() != parent)
     _exit(0);

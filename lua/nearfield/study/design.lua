@@ -27,6 +27,7 @@ designs.OPTIONS = {
 --- Gathers the distinct settings that meet the constraint.
 ---@class nearfield.Selection
 ---@field settings table[]
+---@field texts string[] the canonical text of each
 ---@field repeats integer
 ---@field offer fun(values: table): boolean
 
@@ -34,7 +35,7 @@ designs.OPTIONS = {
 ---@param chosen table the sweep's options
 ---@return nearfield.Selection
 local function new_selection(who, chosen)
-  local selection, seen = { settings = {}, repeats = 0 }, {}
+  local selection, seen = { settings = {}, texts = {}, repeats = 0 }, {}
   function selection.offer(values)
     if chosen.where and not chosen.where(values) then return false end
     local text = records.canonical(values)
@@ -44,6 +45,7 @@ local function new_selection(who, chosen)
     end
     seen[text] = true
     table.insert(selection.settings, values)
+    table.insert(selection.texts, text)
     if #selection.settings * chosen.replicates > MOST_RUNS then
       errors.raise(who, "a sweep has at most %d runs", MOST_RUNS)
     end
@@ -149,10 +151,10 @@ end
 
 ---@param who string
 ---@param chosen table the checked options, with `seed`
----@return table[] settings
+---@return nearfield.Request[] requests each setting's replicates in turn
 ---@return string[] names of the parameters
 ---@return string[] notes
-function designs.settings(who, chosen)
+function designs.requests(who, chosen)
   local is_frame = options.class_of(chosen.over) == "frame"
   local is_listed, is_sampled = is_frame or type(chosen.over[1]) == "table", chosen.samples ~= nil
   if is_listed and (chosen.design or is_sampled) then
@@ -175,7 +177,13 @@ function designs.settings(who, chosen)
   elseif not is_sampled and selection.repeats > 0 then
     notes[1] = ('left out %s; "replicates" repeats runs'):format(summary.count(selection.repeats, "repeated setting"))
   end
-  return selection.settings, names, notes
+  local requests = {}
+  for i, values in ipairs(selection.settings) do
+    for replicate = 1, chosen.replicates do
+      requests[#requests + 1] = { values = values, replicate = replicate, key = records.key(selection.texts[i], replicate) }
+    end
+  end
+  return requests, names, notes
 end
 
 return designs

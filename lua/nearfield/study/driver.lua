@@ -34,6 +34,7 @@ drivers.OPTIONS = {
 ---@class nearfield.Request
 ---@field values table<string, any>
 ---@field replicate? integer 1 unless given
+---@field key? string if it is known already
 ---@field why? string stored with a new run
 ---@field about? any stored with a new run, as JSON
 
@@ -183,7 +184,7 @@ end
 function Driver:add(requests, is_all)
   local runs, added, tasks = {}, {}, {}
   for i, request in ipairs(requests) do
-    local key = records.key(request.values, request.replicate or 1)
+    local key = request.key or records.key(records.canonical(request.values), request.replicate or 1)
     local run = self.by_key[key]
     if not run then
       run = new_run(self, request, key)
@@ -195,7 +196,7 @@ function Driver:add(requests, is_all)
       if run.status ~= "pending" and run.status ~= "running" then mark(self, run, "pending") end
       self.last_attempt[run.id], tasks[#tasks + 1] = last_attempt, task_of(run)
     end
-    runs[i] = run
+    runs[i], run.values = run, rawget(run, "values") or request.values
   end
   for _, run in ipairs(is_all and self.history or {}) do
     if run.status == "pending" and not self.last_attempt[run.id] then mark(self, run, "withdrawn") end

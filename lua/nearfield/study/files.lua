@@ -10,9 +10,10 @@ local LONGEST_PATH = 1000
 ---@class nearfield.FileState
 ---@field size integer
 ---@field digest string
+---@field modified? number
 
---- Digests by path, each with the size and time for which it holds.
----@type table<string, { size: integer, modified: number, digest: string }>
+--- The last state of each file that was read.
+---@type table<string, nearfield.FileState>
 local known = {}
 
 ---@param path string
@@ -42,15 +43,16 @@ function files.anchor(here, path)
 end
 
 ---@param path string
+---@param before? nearfield.FileState spares reading the file if its size and time are the same
 ---@return nearfield.FileState
-function files.state(path)
-  local about, last = disk.stat(path), known[path]
+function files.state(path, before)
+  local about, last = disk.stat(path), known[path] or before
   if not about or about.kind ~= "file" or about.size == 0 then return { size = 0, digest = "" } end
   if not last or last.size ~= about.size or last.modified ~= about.modified then
     last = { size = about.size, modified = about.modified, digest = native.digest_file(path, about.size) or "" }
     known[path] = last
   end
-  return { size = last.size, digest = last.digest }
+  return last
 end
 
 --- Forgets the digests, since a file may be replaced by one of the same size and time.

@@ -37,7 +37,17 @@ local function name_libraries()
       end
     end
   end
-  return names
+  -- Compiled functions have nothing else to be told apart by.
+  local named = setmetatable({}, { __index = names })
+  for module, content in pairs(package.loaded) do
+    for key, value in next, type(content) == "table" and not names[content] and content or {} do
+      if type(value) == "function" and not names[value] and debug.getinfo(value, "S").what == "C" then
+        local text = module .. "." .. tostring(key)
+        named[value] = named[value] and named[value] < text and named[value] or text
+      end
+    end
+  end
+  return named
 end
 
 ---@type fun(walk: nearfield.Walk, value: any)

@@ -119,7 +119,7 @@ function Identity:guards()
   local guards = {}
   for path, state in pairs(self.files) do
     if self.roles[path] == "argument" and not self.written[path] and state.size > 0 then
-      guards[path] = { size = state.size, digest = state.digest, may_grow = true }
+      guards[path] = { size = state.size, digest = state.digest, modified = state.modified, may_grow = true }
     end
   end
   return guards

@@ -147,7 +147,8 @@ end
 function launches.execute(launch, task)
   for path, guard in pairs(launch.guards) do
     local full_path = files.anchor(launch.here, path)
-    if files.state(full_path).digest ~= guard.digest and not (guard.may_grow and files.starts_as(full_path, guard)) then
+    local is_same = files.state(full_path, guard).digest == guard.digest
+    if not (is_same or guard.may_grow and files.starts_as(full_path, guard)) then
       give_up("%s changed while the study was running", path)
     end
   end

@@ -59,7 +59,7 @@ Pool.__index = Pool
 ---@param line nearfield.Descriptor
 ---@param timer nearfield.Descriptor
 local function serve(self, file, line, timer)
-  local runner, host = self.context.runner, native.host_name()
+  local runner, store, host = self.context.runner, self.context.store, native.host_name()
   local function report(result)
     local written, message = native.write(file, journal.encode(result))
     if not written then error("cannot write a result: " .. message, 0) end
@@ -72,6 +72,7 @@ local function serve(self, file, line, timer)
     local result = runner.execute { id = id, attempt = attempt, seed = seed, replicate = replicate, parameters = parameters }
     -- If the time ran out, the keeper is about to end this worker, and must find it on the same task.
     while runner.timeout and not native.set_timer(timer, 0) do native.wait({}, 60) end
+    if result.status ~= "ok" and store and native.is_full(store.path) then error("the disk is full", 0) end
     result.id, result.attempt, result.host = id, attempt, host
     result.started, result.seconds = started, native.now() - started
     report(result)

@@ -87,11 +87,11 @@ function records.canonical(values)
   return table.concat(items, "\0")
 end
 
----@param values table<string, any>
+---@param canonical string a setting's
 ---@param replicate integer
 ---@return string
-function records.key(values, replicate)
-  return native.digest(replicate .. "\0" .. records.canonical(values))
+function records.key(canonical, replicate)
+  return native.digest(replicate .. "\0" .. canonical)
 end
 
 --- The bytes of some text that are UTF-8, with "?" for each of the others and for zero.

@@ -36,11 +36,7 @@ end
 ---@return integer shown how many of its notes, from the first, were printed on the way
 function sweeps.run(who, given)
   local settings = sweeps.SCHEMA:check(given, who)
-  local chosen, names, notes = designs.settings(who, settings)
-  local requests = {}
-  for _, values in ipairs(chosen) do
-    for replicate = 1, settings.replicates do requests[#requests + 1] = { values = values, replicate = replicate } end
-  end
+  local requests, names, notes = designs.requests(who, settings)
   local driver <close> = drivers.open(who, settings, names)
   local runs = driver:add(requests, true)
   local stored = #runs - driver.in_flight

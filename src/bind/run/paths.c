@@ -17,9 +17,11 @@ static int resolve(lua_State *L) {
 }
 
 static int is_full(lua_State *L) {
+  // Root may use the reserved blocks, apart from those that ext4 keeps for itself.
+  enum { KEPT_BLOCKS = 4096 };
   struct statvfs disk;
   lua_pushboolean(L, statvfs(luaL_checkstring(L, 1), &disk) == 0 && disk.f_blocks > 0 &&
-                         (geteuid() == 0 ? disk.f_bfree : disk.f_bavail) == 0);
+                         disk.f_bavail == 0 && (geteuid() != 0 || disk.f_bfree <= KEPT_BLOCKS));
   return 1;
 }
 
