@@ -25,7 +25,9 @@ local runs = nf.sweep {
   study = p.study,
 }
 
-for _, name in ipairs { "r", "theta", "d" } do print(runs:group(name):summarize { classes = { "min", "mean", "max" } }) end
+for _, name in ipairs { "r", "theta", "d" } do
+  print(runs:group(name):summarize { classes = { "min", "mean", "max" } })
+end
 print(("%d of %d settings find four classes"):format(#runs:where { classes = 4 }, #runs))
 
 local panels = { columns = 2, size = { 12, 11 } }

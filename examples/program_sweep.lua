@@ -26,6 +26,7 @@ print(runs)
 
 local w, damping = runs:column("frequency"), runs:column("damping")
 local exact = 1 / ((1 - w ^ 2) ^ 2 + (2 * damping * w) ^ 2):sqrt()
-print(("largest error against the closed form: %.2g%%"):format(100 * (runs:column("amplitude") / exact - 1):abs():max()))
+local largest = (runs:column("amplitude") / exact - 1):abs():max()
+print(("largest error against the closed form: %.2g%%"):format(100 * largest))
 runs:plot { x = "frequency", y = "amplitude", by = "damping" }:save(p.plot)
 os.exit(runs.failed == 0)

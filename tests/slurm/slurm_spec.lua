@@ -32,7 +32,8 @@ local function sweep_code(count, slurm, more)
 end
 
 local function start(folder, code)
-  return harness.spawn(folder, cluster:command("sh", "-c", 'PATH=$PWD/bin:$PATH exec "$@"', "sh", support.program, "-e", code))
+  return harness.spawn(folder,
+    cluster:command("sh", "-c", 'PATH=$PWD/bin:$PATH exec "$@"', "sh", support.program, "-e", code))
 end
 
 local function finish(driver, folder)
@@ -142,7 +143,8 @@ describe("a study on Slurm", function()
     local folder <close> = support.folder()
     local text = [[a b $(touch x) `y` "z" 'w' %j]]
     folder:write("r.lua", 'local p = require("nearfield").parameters { s = "", seed = 1 }; return { back = p.s }')
-    local command <close> = start(folder, ([[nf.write("table.csv", nf.sweep { over = { s = %q }, study = "it's %%j.study",
+    local command <close> = start(folder, ([[nf.write("table.csv", nf.sweep { over = { s = %q },
+      study = "it's %%j.study",
       run = nf.command { "printf", "%%s", "{s}", parse = function(out) return { back = out } end },
       executor = nf.slurm {} })]]):format(text))
     local recipe <close> = harness.spawn(folder,

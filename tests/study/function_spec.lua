@@ -31,7 +31,8 @@ describe("a sweep of a function", function()
       function() os.execute("kill -KILL $PPID") end,
       function() return { fit = { slope = 2 }, at = nf.array { 4, 5 }, way = "mine" } end,
     }
-    local runs = nf.sweep { over = { way = nf.integers(1, #ways) }, run = function(p) return ways[p.way]() end, jobs = 1 }
+    local runs = nf.sweep { over = { way = nf.integers(1, #ways) },
+      run = function(p) return ways[p.way]() end, jobs = 1 }
     assert.same({ "failed", "missing", "empty", "nan", "invalid", "signal", "ok" }, runs:column("status"))
     assert.equal("no such mesh", runs[1].reason)
     assert.equal(6, runs.failed)

@@ -88,7 +88,7 @@ function harness.lines(folder, name)
 end
 
 function harness.await_lines(folder, name, count)
-  harness.eventually(("%d lines in %s"):format(count, name), function() return #harness.lines(folder, name) >= count end)
+  harness.eventually("lines in " .. name, function() return #harness.lines(folder, name) >= count end)
 end
 
 function harness.is_alive(id)

@@ -57,7 +57,8 @@ describe("a study", function()
   it("resumes by values, so that a grown sweep runs only what is new", function()
     local folder <close> = new_folder()
     local function sweep(values)
-      return nf.sweep { over = { x = values }, run = nf.command { folder:file("sim"), "{x}" }, study = folder:file("s.study") }
+      return nf.sweep { over = { x = values }, run = nf.command { folder:file("sim"), "{x}" },
+        study = folder:file("s.study") }
     end
     local before, grown = sweep { 1, 2, 3 }, sweep { 0, 1.0, 2, 3 }
     assert.same({ "0", "1", "2", "3" }, harness.lines(folder, "starts"))
@@ -85,7 +86,8 @@ describe("a study", function()
       expect_change(CODE, name == "sim" and "the program" or name)
       folder:write(name, text)
     end
-    for old, new in pairs { ["%-v"] = "-w", ['A = "a"'] = 'A = "b"', ["return 1"] = "return 2", ["seed = 1"] = "seed = 2" } do
+    for old, new in pairs { ["%-v"] = "-w", ['A = "a"'] = 'A = "b"', ["return 1"] = "return 2",
+      ["seed = 1"] = "seed = 2" } do
       expect_change(CODE:gsub(old, new), "starts afresh")
     end
     harness.run(folder, "-- as at first\n" .. CODE)
@@ -117,7 +119,8 @@ describe("a study", function()
   it("keeps results for as long as the user's own version stands", function()
     local folder <close> = support.folder()
     local function value(version, result)
-      return nf.sweep { over = { x = 1 }, run = function() return result end, version = version, study = folder:file("s.study") }[1].value
+      return nf.sweep { over = { x = 1 }, run = function() return result end,
+        version = version, study = folder:file("s.study") }[1].value
     end
     assert.same({ 1, 1, 3 }, { value("a", 1), value("a", 2), value("b", 3) })
   end)
@@ -126,14 +129,16 @@ describe("a study", function()
     local folder <close> = support.folder()
     local program = harness.script(folder, "sim", 'echo "$1"; echo "# edited" >>"$0"')
     support.fails(function()
-      nf.sweep { over = { x = { 1, 2 } }, run = nf.command { program, "{x}" }, study = folder:file("s.study"), jobs = 1 }
+      nf.sweep { over = { x = { 1, 2 } }, run = nf.command { program, "{x}" },
+        study = folder:file("s.study"), jobs = 1 }
     end, "sim changed while the study was running")
     assert.same({ ok = 1, pending = 1 }, nf.study(folder:file("s.study")).statuses)
   end)
 
   it("leaves alone a file that is not a study of this format", function()
     local folder <close> = support.folder()
-    local function sweep(name) nf.sweep { over = { x = 1 }, run = function() return 1 end, study = folder:file(name) } end
+    local function sweep(name) nf.sweep { over = { x = 1 }, run = function() return 1 end,
+      study = folder:file(name) } end
     folder:write("table.csv", "x,y\n1,2\n")
     support.fails(function() sweep("table.csv") end, "table.csv", "not a database")
     assert.equal("x,y\n1,2\n", folder:read("table.csv"))

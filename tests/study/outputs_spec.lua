@@ -30,7 +30,8 @@ describe("a program's output", function()
   end)
 
   it("is never guessed from part of a line", function()
-    for _, text in ipairs { "1 2", "1,5", "x = 3", "0x10", "1e", "3\ndone", '{"a": 1', "1\0", "--1", '{"a_b":1,"a":{"b":2}}' } do
+    for _, text in ipairs { "1 2", "1,5", "x = 3", "0x10", "1e", "3\ndone", '{"a": 1', "1\0", "--1",
+      '{"a_b":1,"a":{"b":2}}' } do
       assert.equal("invalid", (read(text)), text)
     end
   end)
@@ -50,7 +51,9 @@ describe("a program's output", function()
     local seen = {}
     support.property(3000, function()
       local chosen = { "{", '"a":', "1", ",", '"b":', "[", "1", "]", "}" }
-      for _ = 1, math.random(4) do chosen[math.random(#chosen)] = math.random(3) > 1 and pieces[math.random(#pieces)] or "" end
+      for _ = 1, math.random(4) do
+        chosen[math.random(#chosen)] = math.random(3) > 1 and pieces[math.random(#pieces)] or ""
+      end
       local status, values, reason = read(table.concat(chosen))
       seen[status] = true
       assert(status == "ok" and next(values) or utf8.len(reason) and #reason < 400)

@@ -180,7 +180,8 @@ function designs.requests(who, chosen)
   local requests = {}
   for i, values in ipairs(selection.settings) do
     for replicate = 1, chosen.replicates do
-      requests[#requests + 1] = { values = values, replicate = replicate, key = records.key(selection.texts[i], replicate) }
+      local key = records.key(selection.texts[i], replicate)
+      requests[#requests + 1] = { values = values, replicate = replicate, key = key }
     end
   end
   return requests, names, notes

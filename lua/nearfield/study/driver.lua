@@ -285,7 +285,8 @@ local function prepare(who, subject, names, given)
     return subject:prepare(names, settings), settings
   end
   if type(subject) ~= "function" and not (type(metatable) == "table" and metatable.__call) then
-    errors.raise(who, 'option "run" must be a function, an nf.command or an nf.recipe, not %s', errors.describe(subject))
+    errors.raise(who, 'option "run" must be a function, an nf.command or an nf.recipe, not %s',
+      errors.describe(subject))
   end
   if given.executor then
     errors.raise(who, "a Lua function cannot be sent to Slurm; put it in a recipe and run nf.recipe(path)")

@@ -11,6 +11,7 @@ local LONGEST_PATH = 1000
 ---@field size integer
 ---@field digest string
 ---@field modified? number
+---@field may_grow? boolean for a guard: whether runs may add to the file
 
 --- The last state of each file that was read.
 ---@type table<string, nearfield.FileState>

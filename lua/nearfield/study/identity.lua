@@ -41,7 +41,9 @@ local function compare(self, stored, parts)
   local changes, appeared, before = {}, {}, json.decode(stored.parts)
   for name in pairs(before) do changes[#changes + 1] = not parts[name] and name or nil end
   for name, digest in pairs(parts) do changes[#changes + 1] = before[name] ~= digest and name or nil end
-  local was_cut_off = stored.unfinished > 0 and (stored.ok > 0 or stored.unfinished == stored.runs)
+  -- If all its runs failed, the user may have supplied a missing input since.
+  local was_cut_off = (stored.unfinished > 0 or self.store.was_cut_off)
+    and (stored.ok > 0 or stored.unfinished == stored.runs)
   for path, state in pairs(json.decode(stored.files)) do
     if not self.written[path] and files.state(path).digest ~= state.digest then
       table.insert(was_cut_off and state.size == 0 and appeared or changes, path)
@@ -114,7 +116,7 @@ function Identity:review()
 end
 
 --- The files that must not be rewritten while runs are started, as a launch's guards.
----@return table<string, nearfield.Guard>
+---@return table<string, nearfield.FileState>
 function Identity:guards()
   local guards = {}
   for path, state in pairs(self.files) do
@@ -129,7 +131,7 @@ end
 ---@param who string
 ---@param path string
 ---@param parts table<string, string>
----@param guards table<string, nearfield.Guard>
+---@param guards table<string, nearfield.FileState>
 function identities.add_input(who, path, parts, guards)
   local kind = files.kind(path)
   if kind == "folder" then
@@ -137,7 +139,7 @@ function identities.add_input(who, path, parts, guards)
       identities.add_input(who, path .. "/" .. name, parts, guards)
     end
   elseif kind == "file" then
-    guards[path] = files.state(path) --[[@as nearfield.Guard]]
+    guards[path] = files.state(path)
     parts[records.clean(path)] = guards[path].digest
   else
     errors.raise(who, "the input %s is not a file or a folder", errors.describe(path))

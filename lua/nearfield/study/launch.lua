@@ -12,9 +12,6 @@ local launches = {}
 local TAIL_BYTES = 1 << 22
 local RETURNED = "/.returned"
 
----@class nearfield.Guard: nearfield.FileState
----@field may_grow? boolean
-
 --- All that a run needs, as plain data.
 ---@class nearfield.Launch
 ---@field words string[] with fields, unless it is a recipe's
@@ -27,7 +24,7 @@ local RETURNED = "/.returned"
 ---@field grace number
 ---@field here string the driver's working folder
 ---@field root string the study's folder
----@field guards table<string, nearfield.Guard> the files that must not change
+---@field guards table<string, nearfield.FileState> the files that must not change
 ---@field threads? integer for OMP_NUM_THREADS
 
 --- A launch with no words yet. The driver sets its `root`.
@@ -64,7 +61,9 @@ local function make_folder(launch, id)
   while true do
     local made, message = native_io.mkdir(launch.root .. "/" .. name)
     if made then return name end
-    if not files.kind(launch.root .. "/" .. name) then give_up("cannot make a folder in %s: %s", launch.root, message) end
+    if not files.kind(launch.root .. "/" .. name) then
+      give_up("cannot make a folder in %s: %s", launch.root, message)
+    end
     try = try + 1
     name = id .. "." .. try
   end

@@ -51,7 +51,7 @@ function outputs.last_line(text)
   local last = backward:find("%S")
   if not last then return "" end
   local line = backward:sub(last, (backward:find("[\r\n]", last) or 0) - 1):reverse()
-  return line:sub((line:find("%S")))
+  return (line:gsub("^%s+", ""))
 end
 
 --- A number as C, Fortran or Python prints it.
@@ -91,7 +91,8 @@ local function flatten(flat, name, value, depth)
   if class == "null" then return nil end
   if class == "array" or class == "frame" then value, class = value:totable(), nil end
   if type(value) ~= "table" or depth > DEEPEST then
-    return ('output "%s" is %s'):format(name or "value", depth > DEEPEST and "nested too deeply" or errors.describe(value))
+    return ('output "%s" is %s'):format(name or "value",
+      depth > DEEPEST and "nested too deeply" or errors.describe(value))
   end
   for key, item in next, value do
     -- Of one of Nearfield's own results, such as a test, the plain public fields are the outputs.

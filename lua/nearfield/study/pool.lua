@@ -69,7 +69,9 @@ local function serve(self, file, line, timer)
     local started = native.now()
     report { id = id, attempt = attempt, status = "running", started = started, host = host }
     if runner.timeout then native.set_timer(timer, runner.timeout) end
-    local result = runner.execute { id = id, attempt = attempt, seed = seed, replicate = replicate, parameters = parameters }
+    local result = runner.execute {
+      id = id, attempt = attempt, seed = seed, replicate = replicate, parameters = parameters,
+    }
     -- If the time ran out, the keeper is about to end this worker, and must find it on the same task.
     while runner.timeout and not native.set_timer(timer, 0) do native.wait({}, 60) end
     if result.status ~= "ok" and store and native.is_full(store.path) then error("the disk is full", 0) end

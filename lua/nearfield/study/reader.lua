@@ -114,7 +114,9 @@ end
 function Study:__tostring()
   local kinds = {}
   for status, count in pairs(self.statuses) do
-    if status ~= "ok" and status ~= "running" and status ~= "pending" then kinds[#kinds + 1] = count .. " " .. status end
+    if status ~= "ok" and status ~= "running" and status ~= "pending" then
+      kinds[#kinds + 1] = count .. " " .. status
+    end
   end
   table.sort(kinds)
   local facts = {

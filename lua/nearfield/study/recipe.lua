@@ -43,11 +43,10 @@ function recipes.recipe(path, given)
 end
 
 --- A parameter that takes a list takes a swept value as a list of one.
----@param option nearfield.Option
 ---@param value any
----@return any
-local function as_declared(option, value)
-  return option[2] == "list" and type(value) ~= "table" and { value } or value
+---@return any[]
+local function as_list(value)
+  return type(value) == "table" and value or { value }
 end
 
 ---@param self nearfield.Recipe
@@ -56,7 +55,7 @@ local function check_values(self, values)
   for name, value in pairs(values) do
     local option = self.declared[name] or errors.raise(WHO, "%s has no parameter %s; %s", self.path,
       errors.describe(name), errors.suggest(name, self.names))
-    require("nearfield.cli.values").check(self.path, as_declared(option, value), option)
+    require("nearfield.cli.values").check(self.path, option[2] == "list" and as_list(value) or value, option)
   end
 end
 
@@ -87,9 +86,9 @@ function Recipe:prepare(names, settings)
   }
   local digest, texts, scripts = require("nearfield.study.fingerprint").of(assert(loadfile(self.path, "t", {})))
   scripts[self.path] = true
-  for path in pairs(scripts) do launch.guards[path] = files.state(path) --[[@as nearfield.Guard]] end
+  for path in pairs(scripts) do launch.guards[path] = files.state(path) end
   for _, value in pairs(fixed) do
-    for _, item in ipairs(type(value) == "table" and value or { value }) do
+    for _, item in ipairs(as_list(value)) do
       if type(item) == "string" then texts[item] = true end
     end
   end
@@ -119,7 +118,7 @@ function recipes.serve(call_text, values_text, seed_text, returned_path)
   local seed = assert(math.tointeger(tonumber(seed_text)))
   for name, value in pairs(call.fixed) do values[name] = value end
   if call.is_seeded and values.seed == nil then values.seed = seed end
-  for name in pairs(call.lists) do values[name] = values[name] ~= nil and as_declared({ name, "list" }, values[name]) or nil end
+  for name in pairs(call.lists) do values[name] = values[name] and as_list(values[name]) end
   math.randomseed(seed)
   local returned = parameters.run(call.path, values)
   if returned == nil then return end

@@ -41,6 +41,7 @@ local TABLES = {
 ---@field token string tells this study from an earlier one of the same name
 ---@field inbox string the folder where results wait to be stored
 ---@field is_blank boolean whether the file has no tables yet
+---@field was_cut_off? boolean whether the last driver died with results in its journals
 ---@field database nearfield.Database
 ---@field driver_lock nearfield.Descriptor
 ---@field workers_lock? nearfield.Descriptor
@@ -247,6 +248,7 @@ function Store:recover()
     self:query("UPDATE runs SET status = 'pending', started = NULL, host = NULL WHERE status = 'running'")
   end)
   for _, path in ipairs(paths) do os.remove(path) end
+  self.was_cut_off = #results > 0
 end
 
 return stores

@@ -84,7 +84,8 @@ local function find_flags(words)
     flags[i] = { name, "string", help = (option.help or "a parameter of the recipe") .. default }
   end
   for _, option in ipairs(OWN_FLAGS) do
-    flags[#flags + 1] = recipe.declared[option[1]] and setmetatable({ "sweep_" .. option[1] }, { __index = option }) or option
+    local is_taken = recipe.declared[option[1]] ~= nil
+    flags[#flags + 1] = is_taken and setmetatable({ "sweep_" .. option[1] }, { __index = option }) or option
   end
   local spelled = {}
   for i, word in ipairs(words) do

@@ -114,7 +114,8 @@ end
 ---@param position integer
 ---@return nearfield.Claim
 function Batch:read_claim(position)
-  local job, is_first, started, host = (files.tail(self:path("claim", position)) or ""):match("^(%S+) (%l+) (%S+) (.*)\n")
+  local text = files.tail(self:path("claim", position)) or ""
+  local job, is_first, started, host = text:match("^(%S+) (%l+) (%S+) (.*)\n")
   return { job = job or "", is_first = is_first == "true", started = tonumber(started or ""), host = host }
 end
 

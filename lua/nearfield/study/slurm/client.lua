@@ -106,6 +106,7 @@ end
 ---@return table<string, nearfield.Job>?
 ---@return string? message
 function client.list(context, names)
+  if not names[1] then return {} end
   local printed, complaint = call(context, {
     "squeue", "--noheader", "--all", "--array", "--me", "--states=all", "--format=%F_%K|%j|%T|%r",
     "--name=" .. table.concat(names, ","),

@@ -41,7 +41,8 @@ return function(folder)
   local first = index * count // number_from_slurm("SLURM_ARRAY_TASK_COUNT")
   for step = 0, count - 1 do
     local position = (first + step) % count + 1
-    if not found.claim[position] and (done == 0 or not found.alone[position]) and batch:claim(position, job, done == 0) then
+    local is_free = not found.claim[position] and (done == 0 or not found.alone[position])
+    if is_free and batch:claim(position, job, done == 0) then
       longest, done = math.max(longest, run(batch, position, job)), done + 1
       if done == batch.pack or not batch.pack and native.now() - began + longest > batches.PACK_SECONDS then return end
     end

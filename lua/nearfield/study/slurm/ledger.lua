@@ -57,7 +57,9 @@ function Ledger:scan(report)
       local claim = batch:read_claim(position)
       if not known or known.job ~= claim.job then
         self.claims[position] = claim
-        report({ id = task.id, attempt = task.attempt, status = "running", started = claim.started, host = claim.host }, task)
+        report({
+          id = task.id, attempt = task.attempt, status = "running", started = claim.started, host = claim.host,
+        }, task)
       end
     else
       self.claims[position] = nil

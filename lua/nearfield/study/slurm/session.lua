@@ -189,8 +189,7 @@ local function poll(self)
     names[#names + 1] = ledger.is_submitted and ledger.batch.name or nil
     for _, claim in pairs(ledger.claims) do listed[claim] = true end
   end
-  local jobs, message = {}, nil
-  if names[1] then jobs, message = client.list(self.context, names) end
+  local jobs, message = client.list(self.context, names)
   self.next_poll = clock() + self.poll_seconds
   self.poll_seconds = math.min(self.poll_seconds * BACK_OFF, self.slurm.poll)
   if not jobs then return note_once(self, "Slurm does not answer; still trying (" .. message .. ")") end
