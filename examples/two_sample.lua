@@ -15,7 +15,8 @@ local p = nf.parameters {
 
 local benchmark, trial
 if p.benchmark then
-  benchmark, trial = nf.read(p.benchmark), nf.read(assert(p.trial, "give two files, or none"))
+  assert(p.trial, "give two files, or none")
+  benchmark, trial = nf.read(p.benchmark), nf.read(p.trial)
 else
   local random = nf.random(p.seed)
   benchmark, trial = random:normal(20000, 2) + 1, random:normal(20000, 2) + 1.15

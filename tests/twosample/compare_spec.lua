@@ -65,6 +65,11 @@ describe("nearfield compare", function()
     end)
   end
 
+  it("has a recipe among the examples that does the same", function()
+    local run = support.run({ support.root .. "/examples/two_sample.lua", "b.csv", "t.csv" }, { folder = folder })
+    support.contains(run.stdout, nf.twosample(b, t, { seed = 3 }):describe())
+  end)
+
   it("refuses a wrong command line", function()
     for text, words in pairs { ['--period cannot take "phi=x"'] = { "--period", "phi=x" },
       ["take one trial file"] = { "u.csv", "--plot", "a.png" }, ['did you mean "phi"'] = { "--columns", "pt,phy" } } do

@@ -5,6 +5,9 @@ local periodic = require "nearfield.twosample.periodic"
 
 local extent = {}
 
+-- With less of either sample outside the regions, the benchmark is normalized to the whole trial sample.
+local LEAST_OUTSIDE = 0.1
+
 ---@class nearfield.Region
 ---@field kind "excess"|"deficit" of trial rows
 ---@field p number corrected for having looked everywhere, at every scale and for both kinds
@@ -16,7 +19,7 @@ local extent = {}
 ---@field observed number their number, or their weight
 ---@field expected number what the benchmark predicts, normalized to the whole trial sample
 ---@field excess number observed − expected
----@field signal number the same, normalized outside the region, where a signal adds nothing
+---@field signal number the same, normalized outside all regions, where a signal adds nothing
 ---@field purity number the signal's share of the rows; for a deficit, the share that is missing
 ---@field low table the least value in each column, by position and by name
 ---@field high table
@@ -31,16 +34,23 @@ local extent = {}
 ---@field points nearfield.Array the pooled tested points
 ---@field start nearfield.Array where each periodic column starts
 ---@field stand_ins nearfield.Array for each of `given`, one of `points`
+---@field correction number the benchmark's normalization outside the regions, over that at equal totals
 local Surveyor = {}
 Surveyor.__index = Surveyor
 
 ---@param pair nearfield.Samples
+---@param taken nearfield.Array the pooled tested points of all regions
 ---@return nearfield.Surveyor
-function extent.surveyor(pair)
+function extent.surveyor(pair, taken)
   local scaled, given = pair:pooled("scaled"), pair:pooled("given")
-  return setmetatable({ pair = pair, given = given, points = pair:pooled(), start = given:min("columns"),
+  local self = setmetatable({ pair = pair, given = given, points = pair:pooled(), start = given:min("columns"),
     stand_ins = nf.stack { pair:stand_ins(pair.benchmark, scaled, 0),
       pair:stand_ins(pair.trial, scaled, #pair.benchmark.points) } }, Surveyor)
+  local is_outside = nf.full(true, #scaled)
+  is_outside:put(taken, false)
+  local observed, expected, total = self:count(is_outside:take(self.stand_ins))
+  self.correction = math.min(observed, expected) >= LEAST_OUTSIDE * total and observed / expected or 1
+  return self
 end
 
 --- The weight of some rows of a sample, and of all.
@@ -60,13 +70,12 @@ function Surveyor:sides(mask)
 end
 
 ---@param mask nearfield.Array over the pooled given rows
----@return number observed, number expected, number background
+---@return number observed, number expected, number total
 function Surveyor:count(mask)
   local in_benchmark, in_trial = self:sides(mask)
   local benchmark, all_benchmark = weigh(self.pair.benchmark, in_benchmark)
   local observed, all_trial = weigh(self.pair.trial, in_trial)
-  local expected, outside = benchmark * all_trial / all_benchmark, all_benchmark - benchmark
-  return observed, expected, outside > 0 and benchmark * (all_trial - observed) / outside or expected
+  return observed, benchmark * all_trial / all_benchmark, all_trial
 end
 
 --- One value for each column, by position and by name, with periodic ones back in the data's range.
@@ -118,7 +127,8 @@ end
 function Surveyor:describe(is_member, sign)
   local pair, is_inside = self.pair, is_member:take(self.stand_ins)
   local in_benchmark, in_trial = self:sides(is_inside)
-  local observed, expected, background = self:count(is_inside)
+  local observed, expected = self:count(is_inside)
+  local background = self.correction * expected
   local center, middle = periodic.centering(self.points[is_member], pair.periods)
   local x = center(sign > 0 and in_trial:any() and pair.trial.given[in_trial]
     or is_inside:any() and self.given[is_inside] or self.points[is_member])

@@ -97,7 +97,7 @@ end
 ---@param limit integer
 local function add_regions(result, pair, found, maxima, limit)
   local groups, rows = aggregate(pair, found)
-  local scores, signs, surveyor = groups.features.score, groups.features.sign, extent.surveyor(pair)
+  local scores, signs, surveyor = groups.features.score, groups.features.sign, extent.surveyor(pair, rows)
   local order = scores:order { descending = true }
   for _, sign in ipairs { 1, -1 } do
     local ranked = order[signs:take(order):eq(sign)]
