@@ -33,6 +33,14 @@ function errors.raise(who, format, ...)
   error(errors.locate(who .. ": " .. format:format(...)), 0)
 end
 
+--- The name of a kind of value, as a sentence needs it: "an array", "a frame", "classes".
+---@param name string
+---@return string
+function errors.with_article(name)
+  if name:find("[^su]s$") then return name end
+  return (name:find("^[aeio]") and "an " or "a ") .. name
+end
+
 --- A value as a message should show it.
 ---@param value any
 ---@return string
@@ -41,8 +49,7 @@ function errors.describe(value)
   if type(value) == "number" or type(value) == "boolean" or value == nil then return tostring(value) end
   local metatable = getmetatable(value)
   local name = type(metatable) == "table" and metatable.__name or type(value)
-  name = name:gsub("^nearfield%.", "")
-  return (name:find("^[aeio]") and "an " or "a ") .. name
+  return errors.with_article((name:gsub("^nearfield%.", "")))
 end
 
 --- Edits between two words, counting a swap of neighbours as one.

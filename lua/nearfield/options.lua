@@ -75,7 +75,7 @@ end
 function options.describe_kinds(kinds)
   local words = {}
   for kind in kinds:gmatch("[^|]+") do
-    words[#words + 1] = KINDS[kind] and KINDS[kind][1] or (kind:find("^[aeio]") and "an " or "a ") .. kind
+    words[#words + 1] = KINDS[kind] and KINDS[kind][1] or errors.with_article(kind)
   end
   return table.concat(words, " or ")
 end
