@@ -122,7 +122,7 @@ local POCKETS = options.schema("nf.pockets", persistence.OPTIONS, sampling.OPTIO
 ---@return nearfield.Pockets
 function pockets.pockets(source, values, given)
   local who, settings = POCKETS.who, POCKETS:check(given)
-  local graph = options.class_of(source) == "graph" and source:symmetrize() --[[@as nearfield.Graph]]
+  local graph = options.class_of(source) == "graph" and (source --[[@as nearfield.Graph]]):symmetrize()
   local on, heights = sampling.read(who, graph and graph.objects or source, values, settings)
   return find(who, source, graph or default_graph(who, on), heights, settings)
 end

@@ -1,5 +1,6 @@
 --- `nf.shape.region`.
 local arrays = require "nearfield.data.array"
+local checks = require "nearfield.graph.checks"
 local errors = require "nearfield.errors"
 local options = require "nearfield.options"
 local rules = require "nearfield.graph.rules"
@@ -105,8 +106,7 @@ local function describe(classes, settings)
   else
     described = in_plane(classes, native.boundaries(classes.labels, on.points, gaps(on, settings.gap)))
   end
-  described.notes = sampling.notes(on, grid)
-  return described
+  return checks.merged(described, { notes = sampling.notes(on, grid) })
 end
 
 return rules.shape { name = "region", kind = "region", schema = SCHEMA, describe = describe }

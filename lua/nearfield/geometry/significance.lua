@@ -122,7 +122,8 @@ local function find_leaks(minima, chosen, noise)
   local bottom = survey_bottoms(minima, chosen)
   local doubt = (DIP_MARGIN * at_pass):maximum(bottom:column(DIP))
   doubt = doubt:minimum(RISE_MARGIN * bottom:column(RISE))
-  return minima.depths:take(chosen):le(doubt * bottom:column(ROUNDNESS):gt(ROUND):choose(ROUND_SHARE, 1) + SHALLOW * noise)
+  doubt = doubt * bottom:column(ROUNDNESS):gt(ROUND):choose(ROUND_SHARE, 1)
+  return minima.depths:take(chosen):le(doubt + SHALLOW * noise)
 end
 
 ---@param minima nearfield.Minima
