@@ -5,10 +5,13 @@
 
 #include <float.h>
 
-enum { WORK_VECTORS = 8, MOST_DIMENSIONS = 500 };
+enum { WORK_VECTORS = 9, MOST_DIMENSIONS = 500 };
 
 // Along each axis, in units of the spread of the fit's neighbours: across a way, and without one.
 static const double REACH = 2.5, FREE_REACH = 1.5;
+// With several directions across a way, some slope always leads out of reach. That is less sign of
+// a valley than a floor is.
+static const double WITHOUT_FLOOR = 0.4;
 // In units of the distance to the farthest of them.
 static const double NEAR_CENTRE = 0.7;
 
@@ -97,7 +100,8 @@ nf_status nf_scatter_residuals(nf_task *task, const nf_scatter *scatter, double 
 
 static void read_survey(const fitting *job, const nf_fit *fit, size_t query, double *work) {
   const size_t n = fit->dimension;
-  double *way = work, *low = work + n, *high = work + 2 * n, *at = work + 3 * n;
+  double *way = work, *low = work + n, *high = work + 2 * n, *reaches = work + 3 * n;
+  double *at = work + 4 * n;
   const nf_places *places = &job->scatter->places;
   const int64_t *rows = job->passes + 3 * query;
   const double *centre = nf_place(places, (size_t)rows[0] - 1);
@@ -108,12 +112,18 @@ static void read_survey(const fitting *job, const nf_fit *fit, size_t query, dou
     for (const double *row = fit->rows; row < fit->factor; row += fit->terms + 1)
       squares += row[1 + axis] * row[1 + axis];
     const double reach = (rows[1] == rows[2] ? FREE_REACH : REACH) * sqrt(squares / (double)fit->k);
+    reaches[axis] = reach;
     const bool is_open = places->space.periods && places->space.periods[axis] > 0;
     low[axis] = is_open ? -reach : fmax(-reach, (job->box[axis] - centre[axis]) / fit->radius);
     high[axis] = is_open ? reach : fmin(reach, (job->box[n + axis] - centre[axis]) / fit->radius);
   }
   double *result = job->results + NF_SURVEY_COLUMNS * query;
   result[NF_DIP] = nf_fit_descend(fit, way, low, high, at);
+  bool is_floor = true;
+  for (size_t axis = 0; axis < n; axis++)
+    is_floor &= fabs(at[axis]) < reaches[axis];
+  if (!is_floor && n > 2 && rows[1] != rows[2])
+    result[NF_DIP] *= WITHOUT_FLOOR;
   double square = 0;
   for (size_t axis = 0; axis < n; axis++)
     square += at[axis] * at[axis];
