@@ -4,6 +4,10 @@ local nf = require "nearfield"
 
 local calibration = {}
 
+-- The parameters were fitted to the sites that are left out, which flatters the errors: by a constant factor, plus
+-- a cost for each parameter per site. Both were set on the functions of the accuracy study and as many others.
+local EXACT_WIDENING, EXACT_COST, NOISY_WIDENING, NOISY_COST = 1.15, 3, 1.32, 0.2
+
 
 --- The leave-one-out errors in their own standard deviations, where those are finite.
 ---@param model nearfield.Kriging
@@ -24,8 +28,9 @@ function calibration.factor(model)
   if count == 0 then return 1.0 end
   -- A few imagined scores of 1 steady the estimate.
   local square = ((scores * scores):sum() + 3) / (count + 3)
-  -- The parameters were fitted to the sites that are left out, which flatters the errors.
-  return math.sqrt(square) * (1 + 2.5 * (estimated + 1) / count)
+  local flattery = model.noise > 0 and NOISY_WIDENING + NOISY_COST * estimated / count
+    or EXACT_WIDENING + EXACT_COST * (estimated + 1) / count
+  return math.sqrt(square) * flattery
 end
 
 --- Half the width of the intervals around predictions with these variances.

@@ -75,12 +75,11 @@ end
 
 ---@param model nearfield.Kriging
 ---@param rows any[][]
----@return boolean is_single whether the kernel is one part, whose lengths the table of inputs shows
 local function add_kernel(model, rows)
-  if #model.terms == 1 and #model.terms[1].parts == 1 and #model.lengths == model.dimension then
+  if #model.terms == 1 and #model.terms[1].parts == 1 then
     rows[#rows + 1] = { "kernel", title_of(model.terms[1].parts[1]) }
     if model.power then rows[#rows + 1] = { "power", list_numbers(model.power) } end
-    return true
+    return
   end
   for t, term in ipairs(model.terms) do
     rows[#rows + 1] = { "term " .. t, "variance " .. summary.value(term.variance) }
@@ -89,7 +88,6 @@ local function add_kernel(model, rows)
         list_numbers(part.lengths), part.powers[1] and ", power " .. list_numbers(part.powers) or "") }
     end
   end
-  return false
 end
 
 ---@param model nearfield.Kriging
@@ -107,7 +105,7 @@ end
 ---@return string
 function describe.summary(model)
   local rows = {}
-  local is_single = add_kernel(model, rows)
+  add_kernel(model, rows)
   local function fact(label, value) rows[#rows + 1] = value and { label, value } or nil end
   fact("trend", describe_trend(model))
   fact("variance", model.variance)
@@ -121,12 +119,10 @@ function describe.summary(model)
     fact("leave-one-out RMSE", ("%.4g, against an sd of %.4g"):format(model.loo_rmse, model.y:std()))
     fact("intervals", ("%.3g times the predicted width"):format(model.calibration))
   end
-  local inputs = { { "input", "relevance", is_single and "length" or nil } }
+  local inputs = { { "input", "relevance", "length" } }
   for column = 1, model.dimension do
-    inputs[column + 1] = { describe.column(model, column), ("%.1f%%"):format(100 * model.relevance[column]) }
-  end
-  for k, column in ipairs(is_single and model.terms[1].parts[1].columns or {}) do
-    inputs[column + 1][3] = ("%.4g"):format(model.lengths[k])
+    inputs[column + 1] = { describe.column(model, column), ("%.1f%%"):format(100 * model.relevance[column]),
+      ("%.4g"):format(model.lengths[column]) }
   end
   local response = model.recipe.columns.response
   local title = ("Kriging%s on %s, %s"):format(response and " of " .. response or "", summary.count(#model, "row"),

@@ -8,9 +8,9 @@ local trend = require "nearfield.gp.trend"
 ---@field y nearfield.Array
 ---@field names? string[] of the inputs
 ---@field dimension integer
----@field terms nearfield.KernelTerm[] the whole kernel; the next five describe its first part
----@field kernel string
----@field form string
+---@field terms nearfield.KernelTerm[] the whole kernel
+---@field kernel string such as "matern52" or "gaussian + matern52"
+---@field form string of its first part
 ---@field lengths number[] for each column
 ---@field power? number[]
 ---@field rho? number[]
@@ -33,24 +33,12 @@ local facts = {}
 
 local RELEVANCE_SITES = 200
 
----@param model nearfield.Kriging
----@param key "lengths"|"powers"
----@return number[]?
-local function by_column(model, key)
-  local part, values = model.terms[1].parts[1], {}
-  for k = 1, #part.columns do values[k] = part[key][k] or part[key][1] end
-  return values[1] and values
-end
-
 function facts.x(model) return model.observed.x:columns(arrays.sequence(model.dimension):totable()) end
 function facts.y(model) return model.observed.y:copy() end
 function facts.names(model) return model.recipe.columns.names end
 function facts.dimension(model) return model.recipe.columns.dimension end
 function facts.terms(model) return model.state.parameters.terms end
-function facts.kernel(model) return model.terms[1].parts[1].kernel end
 function facts.form(model) return model.terms[1].parts[1].form end
-function facts.lengths(model) return by_column(model, "lengths") end
-function facts.power(model) return by_column(model, "powers") end
 function facts.nugget(model) return model.state.parameters.nugget end
 function facts.noise(model) return model.state.parameters.noise end
 function facts.neighbors(model) return model.state.neighbors end
@@ -58,6 +46,37 @@ function facts.method(model) return fit.is_local(model.recipe, #model.state.site
 function facts.loglik(model) return require("nearfield.gp.likelihood").value(model) end
 function facts.calibration(model) return require("nearfield.gp.calibration").factor(model) end
 function facts.notes(model) return require("nearfield.gp.describe").notes(model) end
+
+function facts.kernel(model)
+  local terms = {}
+  for t, term in ipairs(model.terms) do
+    local names = {}
+    for k, part in ipairs(term.parts) do names[k] = part.kernel end
+    terms[t] = table.concat(names, " * ")
+  end
+  return table.concat(terms, " + ")
+end
+
+-- Where several parts act on a column, their inverse square lengths are averaged by variance.
+function facts.lengths(model)
+  local lengths = arrays.full(math.huge, model.dimension):totable()
+  for _, term in ipairs(model.terms) do
+    for _, part in ipairs(term.parts) do
+      for k, column in ipairs(part.columns) do
+        local own, before = (part.lengths[k] or part.lengths[1]) * math.sqrt(model.variance / term.variance), lengths[column]
+        lengths[column] = before == math.huge and own or own / math.sqrt(1 + (own / before) ^ 2)
+      end
+    end
+  end
+  return lengths
+end
+
+function facts.power(model)
+  if model.kernel ~= "powexp" then return nil end
+  local part, powers = model.terms[1].parts[1], arrays.full(2.0, model.dimension):totable()
+  for k, column in ipairs(part.columns) do powers[column] = part.powers[k] or part.powers[1] end
+  return powers
+end
 
 function facts.rho(model)
   return model.power and (arrays.array(model.lengths) ^ -arrays.array(model.power)):totable()

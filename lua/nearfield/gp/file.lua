@@ -6,6 +6,7 @@ local errors = require "nearfield.errors"
 local json = require "nearfield.io.json"
 local models = require "nearfield.gp.model"
 local options = require "nearfield.options"
+local search = require "nearfield.gp.search"
 local sites = require "nearfield.gp.sites"
 local trend = require "nearfield.gp.trend"
 
@@ -65,7 +66,8 @@ local function check(saved)
     data = record { x = list(list(FINITE, width, width), rows, rows), noise = unless(nil, list(AMOUNT, rows, rows)) },
     notes = list(TEXT, 0),
   } (saved, "model")
-  if outline(saved.recipe.terms) ~= outline(saved.parameters.terms) then
+  local fitted = saved.parameters.terms
+  if outline(search.variant(saved.recipe, search.name_of(fitted))) ~= outline(fitted) then
     checks.refuse("model.parameters.terms", "those of the recipe")
   end
 end

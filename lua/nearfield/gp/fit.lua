@@ -55,7 +55,7 @@ local function context_of(who, recipe, all)
     errors.raise(who, "the values are too %s for their variance to be a number; rescale them",
       spread > 1 and "large" or "small")
   end
-  return { who = who, recipe = recipe, ranges = ranges, sizes = sizes, spread = spread, evaluations = 0,
+  return { who = who, recipe = recipe, ranges = ranges, sizes = sizes, spread = spread, evaluations = 0, peaks = {},
     noise = not all.conflict and recipe.noise or recipe.noise ~= 0 and recipe.noise,
     noise_is_optional = recipe.noise_is_optional and not all.conflict }
 end
@@ -107,8 +107,8 @@ end
 ---@param earlier? nearfield.KrigingParameters
 ---@return nearfield.Peak
 local function guess(context, all, earlier)
-  local part = earlier and earlier.terms[1].parts[1] or { kernel = "matern52", form = "product" }
-  local posed = problem.new(context, search.variant(context.recipe, part.kernel, part.form), all)
+  local terms = earlier and search.variant(context.recipe, search.name_of(earlier.terms)) or context.recipe.terms
+  local posed = problem.new(context, terms, all)
   if not earlier then return { problem = posed, values = posed:start(nil, 1, 0), scale = 1, reached = 0 } end
   local values = layouts.values(layouts.new(earlier.terms, #context.ranges, posed.layout.has_nugget and
     math.max(earlier.nugget, 1e-300) or 0, earlier.noise + earlier.jitter))

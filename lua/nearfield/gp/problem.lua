@@ -13,7 +13,7 @@ problem.LEAST_POWER = 0.1
 local LEAST_VARIANCE, MOST_VARIANCE, MOST_NOISE = 1e-16, 1e12, 1e4
 
 -- The weak prior on a length's logarithm keeps a few points from being taken for noise, or for a plane.
-local USUAL_LENGTH, PRECISION_BELOW, PRECISION_ABOVE = 0.5, 0.7, 0.05
+local USUAL_LENGTH, PRECISION_BELOW, PRECISION_ABOVE = 0.5, 1.5, 0.01
 
 --- What all the problems of one fit share.
 ---@class nearfield.FitContext
@@ -25,6 +25,7 @@ local USUAL_LENGTH, PRECISION_BELOW, PRECISION_ABOVE = 0.5, 0.7, 0.05
 ---@field noise number|false `false` if it is estimated
 ---@field noise_is_optional boolean
 ---@field evaluations integer
+---@field peaks table<string, nearfield.Peak> the latest of each kernel
 
 ---@class nearfield.Problem
 ---@field context nearfield.FitContext

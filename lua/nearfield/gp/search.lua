@@ -3,16 +3,21 @@ local problem = require "nearfield.gp.problem"
 
 local search = {}
 
--- Noise must raise the log-likelihood by this much to be believed.
-local NOISE_PRICE = 1.5
-local MOST_STEPS = 60
+--- A smooth part plus a rougher one, each with its own lengths.
+search.BLEND = "gaussian + matern52"
+
+-- What noise, and each further parameter of the blend, must add to the log-likelihood to be believed.
+local NOISE_PRICE, PARAMETER_PRICE = 2.5, 0.7
+-- On a few sites the Gaussian kernel can fit by luck, and is then far too sure. Its price is this over their number.
+local GAUSSIAN_PRICE = 30
+-- A fit without noise gets a climb of its own if it starts no further below the bar than this.
+local EXACT_REACH = 30
+local MOST_STEPS, SITES_PER_BLEND_PARAMETER, THOROUGH_SITES = 60, 3, 190
 
 -- From smooth to rough, each with the length that gives about the same correlations as the others.
 local LADDER = { "gaussian", "matern52", "matern32", "exponential" }
 local RUNG = { gaussian = 1, matern52 = 2, matern32 = 3, exponential = 4 }
 local LENGTH = { gaussian = 0.5, matern52 = 1, matern32 = 1.5, exponential = 2.5 }
--- The Gaussian kernel is overconfident where it is wrong, so it must win by a margin.
-local PRICE = { gaussian = 0, exponential = 0 }
 
 --- The sites that a search works on, and how closely.
 ---@class nearfield.Stage
@@ -21,10 +26,18 @@ local PRICE = { gaussian = 0, exponential = 0 }
 ---@field conditioning? nearfield.Array
 ---@field tolerance number
 
+--- The name and form of a kernel that `search.variant` made.
+---@param terms nearfield.KernelTerm[]
+---@return string name, string form
+function search.name_of(terms)
+  local part = terms[#terms].parts[1]
+  return #terms > 1 and search.BLEND or part.kernel, part.form
+end
+
 ---@param peak nearfield.Peak
----@return nearfield.KernelPart
-local function part_of(peak)
-  return peak.problem.layout.terms[1].parts[1]
+---@return string name, string form
+local function name_of(peak)
+  return search.name_of(peak.problem.layout.terms)
 end
 
 --- The recipe's terms, with another shape and form where the recipe leaves those open.
@@ -34,10 +47,14 @@ end
 ---@return nearfield.KernelTerm[]
 function search.variant(recipe, name, form)
   if not recipe.chooses_kernel then return recipe.terms end
-  local term, part = recipe.terms[1], {}
-  for key, value in pairs(term.parts[1]) do part[key] = value end
-  part.kernel, part.form = name, recipe.chooses_form and form or part.form
-  return { { variance = term.variance, parts = { part } } }
+  local terms = {}
+  for shape in name:gmatch("%w+") do
+    local part = {}
+    for key, value in pairs(recipe.terms[1].parts[1]) do part[key] = value end
+    part.kernel, part.form = shape, recipe.chooses_form and form or part.form
+    terms[#terms + 1] = { variance = recipe.terms[1].variance, parts = { part } }
+  end
+  return terms
 end
 
 ---@param stage nearfield.Stage
@@ -61,95 +78,140 @@ local function best_start(posed, starts)
   return best.values
 end
 
+---@param posed nearfield.Problem
+---@return number
+local function price_of(posed)
+  local terms = posed.layout.terms
+  if not posed.context.recipe.chooses_kernel or terms[1].parts[1].kernel ~= "gaussian" then return 0 end
+  return GAUSSIAN_PRICE / #posed.process.values + (terms[2] and PARAMETER_PRICE * (#terms[2].parts[1].lengths + 1) or 0)
+end
+
 --- Climbs from the best of the starts, and then asks whether the noise is worth its price.
+--- Returns the better of that peak and the rival.
 ---@param stage nearfield.Stage
 ---@param posed nearfield.Problem
 ---@param starts number[][]
 ---@param rival? nearfield.Peak
 ---@return nearfield.Peak
 local function settle(stage, posed, starts, rival)
-  local price = PRICE[posed.layout.terms[1].parts[1].kernel] or 0
-  local how = { steps = MOST_STEPS, tolerance = stage.tolerance, rival = rival and rival.score + price }
+  local price = price_of(posed)
+  local how = { steps = MOST_STEPS, tolerance = stage.tolerance, rival = rival and rival.score + price or -math.huge }
   local peak = posed:climb(best_start(posed, starts), how)
-  peak.score = peak.reached - price
-  if not stage.context.noise_is_optional then return peak end
-  local bar = math.max(peak.reached - NOISE_PRICE, how.rival or -math.huge)
-  peak.score = peak.score - NOISE_PRICE
-  if peak.reached < bar then return peak end
-  local exact = posed:climb(peak.values, { is_exact = true })
-  if exact.reached < peak.reached - stage.tolerance and exact.reached > bar - 30 then
-    exact = posed:climb(peak.values, { steps = MOST_STEPS, tolerance = stage.tolerance, rival = bar, is_exact = true })
+  local is_optional = stage.context.noise_is_optional
+  peak.score = peak.reached - price - (is_optional and NOISE_PRICE or 0)
+  if is_optional and peak.reached > how.rival then
+    local exact = posed:climb(peak.values, { is_exact = true })
+    how.rival, how.is_exact = math.max(peak.reached - NOISE_PRICE, how.rival), true
+    if exact.reached < peak.reached - stage.tolerance and exact.reached > how.rival - EXACT_REACH then
+      exact = posed:climb(peak.values, how)
+    end
+    exact.score = exact.reached - price
+    peak = exact.score >= peak.score and exact or peak
   end
-  exact.score = exact.reached - price
-  return exact.score >= peak.score and exact or peak
+  local name, form = name_of(peak)
+  if form == "product" or not stage.context.recipe.chooses_form then stage.context.peaks[name] = peak end
+  return rival and rival.score >= peak.score and rival or peak
 end
 
 --- Starts that assume nothing: one length for all columns, from short to long, with little noise or much.
 ---@param posed nearfield.Problem
----@return number[][]
+---@return number[][] quiet, number[][] noisy
 local function cold_starts(posed)
-  local starts, widening = {}, math.sqrt(#posed.layout.terms[1].parts[1].columns)
-  local count = #posed.process.values
-  local shortest = math.min(0.15, 2 / count ^ (1 / widening ^ 2))
-  for _, stretch in ipairs { shortest, math.sqrt(shortest), 1, 4 } do
-    starts[#starts + 1] = posed:start(nil, stretch * widening, 1e-6)
-    if not posed.context.noise or posed.context.recipe.nugget == false then
-      starts[#starts + 1] = posed:start(nil, stretch * widening, 0.1 / math.max(1, stretch) ^ 3)
+  local quiet, noisy, dimension = {}, {}, #posed.layout.terms[1].parts[1].columns
+  local shortest = math.min(0.15, 2 / (#posed.process.values) ^ (1 / dimension))
+  for k, stretch in ipairs { shortest, math.sqrt(shortest), 1, 4 } do
+    quiet[k] = posed:start(nil, stretch * math.sqrt(dimension), 1e-6)
+    if k < 4 and not (posed.context.noise and posed.context.recipe.nugget) then
+      noisy[k] = posed:start(nil, stretch * math.sqrt(dimension), 0.1)
     end
   end
-  return starts
+  return quiet, noisy
 end
 
---- Starts near a peak: its own noise, and enough that the climb can find more.
+--- Starts near a peak: with its own noise, and with enough that the climb can find more.
 ---@param posed nearfield.Problem
----@param from nearfield.Peak
----@param stretches number[]
+---@param from { values: number[], scale: number }
+---@param stretch number
+---@param starts? number[][] to add to
 ---@return number[][]
-local function warm_starts(posed, from, stretches)
-  local starts, context = {}, posed.context
-  local some = 1e-3 * context.spread / (from.values[1] * from.scale)
-  for _, stretch in ipairs(stretches) do
-    starts[#starts + 1] = posed:start(from, stretch)
-    if not context.noise and from.values[#from.values] < 0.1 * some * from.values[1] then
-      starts[#starts + 1] = posed:start(from, stretch, some)
-      starts[#starts + 1] = posed:start(from, stretch, some * 1e-4)
+local function warm_starts(posed, from, stretch, starts)
+  starts = starts or {}
+  starts[#starts + 1] = posed:start(from, stretch)
+  local variance = from.values[1] * from.scale
+  for _, share in ipairs(posed.context.noise and {} or { 1e-3, 1e-7 }) do
+    local noise = share * posed.context.spread
+    if from.values[#from.values] * from.scale < 0.1 * noise then
+      starts[#starts + 1] = posed:start(from, stretch, noise / variance)
     end
   end
   return starts
 end
 
---- Tries another kernel from the best peak so far, and returns the better of the two.
 ---@param stage nearfield.Stage
 ---@param best nearfield.Peak
 ---@param name string
 ---@param form string
 ---@return nearfield.Peak
 local function challenge(stage, best, name, form)
-  local posed, stretch = pose(stage, name, form), LENGTH[name] / LENGTH[part_of(best).kernel]
-  local starts = warm_starts(posed, best, name == "gaussian" and { stretch, stretch / 3 } or { stretch })
-  local peak = settle(stage, posed, starts, best)
-  return peak.score > best.score and peak or best
+  local posed, stretch = pose(stage, name, form), LENGTH[name] / LENGTH[name_of(best)]
+  local starts = warm_starts(posed, best, stretch)
+  if name == "gaussian" then starts[#starts + 1] = posed:start(best, stretch / 3) end
+  return settle(stage, posed, starts, best)
 end
 
---- Walks along the ladder for as long as that gains, and then tries the other form.
+--- A start for the blend, from the peaks of its two kernels.
+---@param posed nearfield.Problem
+---@param share number of the Matérn's variance
+---@param stretches number[] of each kernel's lengths
+---@return number[]
+local function blend_start(posed, share, stretches)
+  local smooth, rough = posed.context.peaks.gaussian, posed.context.peaks.matern52
+  local count = #posed.layout.slots - #rough.values
+  local values = table.move(rough.values, 1, #rough.values, count + 1, { table.unpack(smooth.values, 1, count) })
+  for i, slot in ipairs(posed.layout.slots) do
+    values[i] = values[i] * (slot.columns and stretches[slot.term] or i > count and rough.scale / smooth.scale or 1)
+  end
+  values[count + 1] = values[count + 1] * share
+  return posed:start({ values = values }, 1)
+end
+
+--- The blend has two kinds of peak: the Matérn may carry the broad shape, or what the Gaussian leaves over.
+---@param stage nearfield.Stage
+---@param best nearfield.Peak
+---@return nearfield.Peak
+local function challenge_with_blend(stage, best)
+  local peaks, count = stage.context.peaks, #stage.sites.values
+  if not (peaks.gaussian and peaks.matern52) or stage.conditioning or stage.context.recipe.terms[1].variance
+    or count < SITES_PER_BLEND_PARAMETER * 2 * (#best.values - 1) then
+    return best
+  end
+  local posed, starts = pose(stage, search.BLEND, select(2, name_of(peaks.matern52))), {}
+  best = settle(stage, posed, { blend_start(posed, 1, { 0.7, 3 }) }, best)
+  if count > THOROUGH_SITES then return best end
+  for k, share in ipairs { 0.5, 1e-2, 1e-4 } do starts[k] = blend_start(posed, share, { 1, 1 }) end
+  return settle(stage, posed, starts, best)
+end
+
+--- Walks along the ladder for as long as that gains, and then tries the other form and the blend.
 ---@param stage nearfield.Stage
 ---@param best nearfield.Peak
 ---@return nearfield.Peak
 function search.choose(stage, best)
-  local recipe = stage.context.recipe
-  if not recipe.chooses_kernel then return best end
-  local first = best
-  for _, direction in ipairs { -1, 1 } do
-    local tried = first
-    while best == tried and LADDER[RUNG[part_of(best).kernel] + direction] do
-      tried = challenge(stage, best, LADDER[RUNG[part_of(best).kernel] + direction], part_of(best).form)
-      if tried == best then break end
-      best = tried
-    end
+  local recipe, first = stage.context.recipe, best
+  if not recipe.chooses_kernel or name_of(best) == search.BLEND then return best end
+  for direction = -1, 1, 2 do
+    repeat
+      local before, name, form = best, name_of(best)
+      local next_name = LADDER[RUNG[name] + direction]
+      best = next_name and challenge(stage, best, next_name, form) or best
+    until best == before
+    if best ~= first then break end
   end
-  local part = part_of(best)
-  if not recipe.chooses_form or #part.columns == 1 or part.kernel == "gaussian" then return best end
-  return challenge(stage, best, part.kernel, part.form == "product" and "radial" or "product")
+  local name, form = name_of(best)
+  if recipe.chooses_form and recipe.columns.dimension > 1 and name ~= "gaussian" then
+    best = challenge(stage, best, name, form == "product" and "radial" or "product")
+  end
+  return challenge_with_blend(stage, best)
 end
 
 --- The peak of the recipe's first kernel, from scratch.
@@ -158,7 +220,13 @@ end
 function search.from_scratch(stage)
   local posed = pose(stage, "matern52", "product")
   if not posed:is_open() then return posed:climb(posed:start(nil, 1), {}) end
-  return settle(stage, posed, cold_starts(posed))
+  local quiet, noisy = cold_starts(posed)
+  -- Other kernels will follow, and each is a fresh start.
+  if stage.context.recipe.chooses_kernel then
+    return settle(stage, posed, table.move(noisy, 1, #noisy, #quiet + 1, quiet))
+  end
+  local peak = settle(stage, posed, quiet)
+  return noisy[1] and settle(stage, posed, noisy, peak) or peak
 end
 
 --- The peak near one that was found on other sites.
@@ -166,8 +234,8 @@ end
 ---@param from nearfield.Peak
 ---@return nearfield.Peak
 function search.again(stage, from)
-  local posed = pose(stage, part_of(from).kernel, part_of(from).form)
-  return settle(stage, posed, warm_starts(posed, from, { 1 }))
+  local posed = pose(stage, name_of(from))
+  return settle(stage, posed, warm_starts(posed, from, 1))
 end
 
 return search
