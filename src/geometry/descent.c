@@ -3,8 +3,10 @@
 
 #include <string.h>
 
-enum { DESCENT_STEPS = 24 };
+enum { DESCENT_STEPS = 60 };
 
+// Stopping short of the lowest point on each line keeps the walk from zigzagging in a valley.
+static const double RELAXATION = 0.9;
 // In a round bowl, the least curvature is above this share of the mean.
 static const double ROUND = 0.35;
 
@@ -59,7 +61,7 @@ static double step_down(const descent *d) {
   // What rounding leaves of a heading need not lead down, nor across the way.
   if (!(size > 1e-9 * fabs(fall)) || fall <= 0)
     return 0;
-  const double length = fall < bend * room ? fall / bend : room * (1 + 1e-12);
+  const double length = fall < bend * room ? RELAXATION * fall / bend : room * (1 + 1e-12);
   for (size_t axis = 0; axis < dimension; axis++)
     d->at[axis] += length * d->heading[axis];
   return length * (fall - length * bend / 2);

@@ -10,8 +10,8 @@ enum { WORK_VECTORS = 9, MOST_DIMENSIONS = 500 };
 // Along each axis, in units of the spread of the fit's neighbours: across a way, and without one.
 static const double REACH = 2.5, FREE_REACH = 1.5;
 // With several directions across a way, some slope always leads out of reach. That is less sign of
-// a valley than a floor is.
-static const double WITHOUT_FLOOR = 0.4;
+// a valley than a floor is, unless it falls by many times the error of the fit.
+static const double WITHOUT_FLOOR = 0.4, CERTAIN = 10;
 // In units of the distance to the farthest of them.
 static const double NEAR_CENTRE = 0.7;
 
@@ -122,7 +122,8 @@ static void read_survey(const fitting *job, const nf_fit *fit, size_t query, dou
   bool is_floor = true;
   for (size_t axis = 0; axis < n; axis++)
     is_floor &= fabs(at[axis]) < reaches[axis];
-  if (!is_floor && n > 2 && rows[1] != rows[2])
+  const double error = fmax(nf_fit_error(fit), DBL_MIN);
+  if (!is_floor && n > 2 && rows[1] != rows[2] && result[NF_DIP] < CERTAIN * error)
     result[NF_DIP] *= WITHOUT_FLOOR;
   double square = 0;
   for (size_t axis = 0; axis < n; axis++)
@@ -133,8 +134,7 @@ static void read_survey(const fitting *job, const nf_fit *fit, size_t query, dou
     is_bottom &= row[fit->terms] >= 0;
     result[NF_RISE] = fmax(result[NF_RISE], row[fit->terms]);
   }
-  result[NF_ROUNDNESS] =
-      is_bottom ? nf_fit_round_rise(fit, work) / fmax(nf_fit_error(fit), DBL_MIN) : 0;
+  result[NF_ROUNDNESS] = is_bottom ? nf_fit_round_rise(fit, work) / error : 0;
 }
 
 nf_status nf_scatter_survey(nf_task *task, const nf_scatter *scatter, const int64_t *passes,

@@ -96,6 +96,8 @@ describe("nf.pockets", function()
       for dimension = 1, 5 do
         assert.equal(1, count(bowl, scattered(functions.pocket:with { dimension = dimension }, 800, seed)))
       end
+      local function narrow(x) return bowl(x) + 50 * x:sum("rows") ^ 2 end
+      assert.equal(1, count(narrow, scattered(functions.pocket:with { dimension = 4 }, 3000, seed)))
       local clustered = nf.random(seed):normal(600, 2) * 0.05 + nf.random(seed):integers(-1, 1, 600, 2)
       assert.equal(1, count(bowl, clustered))
       local function slope(x) return x:column(1) + x:column(2) / 20 end
