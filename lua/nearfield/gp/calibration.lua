@@ -6,7 +6,8 @@ local calibration = {}
 
 -- The parameters were fitted to the sites that are left out, which flatters the errors: by a constant factor, plus
 -- a cost for each parameter per site. Both were set on the functions of the accuracy study and as many others.
-local EXACT_WIDENING, EXACT_COST, NOISY_WIDENING, NOISY_COST = 1.15, 3, 1.32, 0.2
+local EXACT_WIDENING, EXACT_COST, NOISY_WIDENING, NOISY_COST = 1.05, 3, 1.15, 0.2
+local TAIL_POWER = 0.25
 
 
 --- The leave-one-out errors in their own standard deviations, where those are finite.
@@ -30,7 +31,9 @@ function calibration.factor(model)
   local square = ((scores * scores):sum() + 3) / (count + 3)
   local flattery = model.noise > 0 and NOISY_WIDENING + NOISY_COST * estimated / count
     or EXACT_WIDENING + EXACT_COST * (estimated + 1) / count
-  return math.sqrt(square) * flattery
+  -- Heavy tails mean that the function is rougher in places than one kernel allows.
+  local kurtosis = ((scores * scores):norm() ^ 2 + 9) / (count + 3) / square ^ 2
+  return math.sqrt(square) * flattery * math.min(math.max(kurtosis / 3, 1), 8) ^ TAIL_POWER
 end
 
 --- Half the width of the intervals around predictions with these variances.

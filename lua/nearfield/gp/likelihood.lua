@@ -14,7 +14,7 @@ local function evaluate(model)
   local own, process = model.state, {}
   local all = own.sites
   for key, value in pairs(own.process) do process[key] = value end
-  if fit.is_local(model.recipe, #all.values) and #all.values > 1 then
+  if own.tree and fit.is_local(model.recipe, #all.values) then
     process.conditioning = fit.conditioning(WHO, all, own.parameters.terms, model.recipe.seed, #all.values)
     process.values = trend.residuals(all.trend, all.points, all.values)
   end
@@ -35,7 +35,7 @@ function likelihood.with_gradient(model)
   local value, slopes = evaluate(model)
   local terms, nugget, noise = layouts.filled(model.state.layout, slopes:totable())
   local first = terms[1].parts[1]
-  return model.state.posterior and model.method == "exact" and model.loglik or value, { terms = terms,
+  return model.state.posterior and model.loglik or value, { terms = terms,
     variance = terms[1].variance, lengths = first.lengths, power = first.powers,
     nugget = model.nugget > 0 and nugget or 0.0, noise = noise }
 end
