@@ -27,23 +27,12 @@ static double chi_square(nf_random *random, int freedom) {
 }
 
 // exp(-r^power) is a mixture of Gaussians over a positive stable law (Kanter's representation).
-static double stable_spread(nf_random *random, double power) {
-  const double index = power / 2, angle = M_PI * nf_random_uniform(random);
+// `tail` is uniform, and small values give high frequencies.
+static double stable_spread(nf_random *random, double power, double tail) {
+  const double index = power / 2, angle = M_PI * (1 - tail);
   const double waiting = -log(nf_random_uniform(random));
-  if (index >= 1)
-    return M_SQRT2;
   return sqrt(2 * sin(index * angle) / pow(sin(angle), 1 / index) *
               pow(sin((1 - index) * angle) / waiting, (1 - index) / index));
-}
-
-// In three dimensions, half the frequency of the spherical shape has a density that goes as
-// (sin u - u cos u)² / u⁴, which is below 1.3 / (1 + u²).
-static double spherical_frequency(nf_random *random) {
-  for (;;) {
-    const double u = tan(M_PI_2 * nf_random_uniform(random));
-    if (nf_random_uniform(random) * 1.3 / (1 + u * u) < pow((sin(u) - u * cos(u)) / (u * u), 2))
-      return 2 * u;
-  }
 }
 
 // How far the data's spacing lies out in a factor's spectrum.
@@ -62,37 +51,63 @@ static double log_density(int freedom, size_t dimension, double square) {
   return freedom ? -0.5 * (freedom + (double)dimension) * log1p(square / freedom) : -0.5 * square;
 }
 
-// Writes one frequency for each of a factor's axes, `stride` apart, and returns its weight. With
-// probability `share` it is stretched by one of RUNGS powers of the reach.
-static double draw_factor(sampler *from, const nf_factor *factor, double share, double *frequencies,
-                          size_t stride) {
+// One frequency of a factor with unit lengths is a standard normal vector times `spread`.
+typedef struct {
+  double spread, weight;
+} scaling;
+
+// With probability `share`, the frequency is stretched by one of RUNGS powers of the reach.
+static scaling scale_by_rungs(sampler *from, const nf_factor *factor, double share, double square) {
   nf_random *random = &from->random;
   const size_t dimension = factor->end_axis - factor->first_axis;
   const int freedom = freedom_of(factor->shape);
-  const double rung = factor->shape == NF_SPHERICAL ? 0 : log(reach_of(from, factor)) / RUNGS;
+  const double rung = log(reach_of(from, factor)) / RUNGS;
   const bool is_stretched = nf_random_uniform(random) < share;
   double spread = is_stretched ? exp(rung * (double)(1 + nf_random_below(random, RUNGS))) : 1;
   if (freedom)
     spread *= sqrt(freedom / chi_square(random, freedom));
-  double square = 0;
-  for (size_t a = factor->first_axis; a < factor->end_axis; a++) {
-    frequencies[a * stride] = spread * nf_random_normal(random);
-    square += frequencies[a * stride] * frequencies[a * stride];
-  }
-  double mixing = 1;
-  if (factor->shape == NF_POWEXP)
-    mixing = stable_spread(random, from->parameters[factor->power]);
-  if (factor->shape == NF_SPHERICAL)
-    mixing = spherical_frequency(random) / sqrt(square + chi_square(random, 3 - (int)dimension));
-  for (size_t a = factor->first_axis; a < factor->end_axis; a++)
-    frequencies[a * stride] *=
-        fmin(mixing, 1e12) / from->parameters[from->covariance->axes[a].length];
+  square *= spread * spread;
   double ratio = 1 - share;
   for (int k = 1; k <= RUNGS; k++)
     ratio += share / RUNGS *
              exp(log_density(freedom, dimension, square * exp(-2 * k * rung)) -
                  log_density(freedom, dimension, square) - k * rung * (double)dimension);
-  return 1 / ratio;
+  return (scaling){spread * (factor->shape == NF_POWEXP ? M_SQRT2 : 1), 1 / ratio};
+}
+
+// With probability `share`, the frequency comes from further out in the tail of its law.
+static scaling scale_by_tail(sampler *from, const nf_factor *factor, double share, double square) {
+  nf_random *random = &from->random;
+  for (;;) {
+    const double exponent = nf_random_uniform(random) < share ? 3 : 1;
+    const double tail = fmax(pow(nf_random_uniform(random), exponent), 1e-9);
+    const double weight = 1 / (1 - share + share / 3 * pow(tail, -2.0 / 3));
+    if (factor->shape == NF_POWEXP)
+      return (scaling){fmin(stable_spread(random, from->parameters[factor->power], tail), 1e12),
+                       weight};
+    // In three dimensions, half the frequency of the spherical shape has a density that goes as
+    // (sin u - u cos u)² / u⁴, which is below Cauchy's 1.3 / (1 + u²).
+    const double u = 1 / tan(M_PI_2 * tail);
+    const int hidden = 3 - (int)(factor->end_axis - factor->first_axis);
+    if (1.3 * nf_random_uniform(random) < (1 + u * u) * pow((sin(u) - u * cos(u)) / (u * u), 2))
+      return (scaling){2 * u / sqrt(square + chi_square(random, hidden)), weight};
+  }
+}
+
+// Writes one frequency for each of a factor's axes, `stride` apart, and returns its weight.
+static double draw_factor(sampler *from, const nf_factor *factor, double share, double *frequencies,
+                          size_t stride) {
+  double square = 0;
+  for (size_t a = factor->first_axis; a < factor->end_axis; a++) {
+    frequencies[a * stride] = nf_random_normal(&from->random);
+    square += frequencies[a * stride] * frequencies[a * stride];
+  }
+  const bool has_tail = factor->shape == NF_SPHERICAL ||
+                        (factor->shape == NF_POWEXP && from->parameters[factor->power] < 2);
+  const scaling drawn = (has_tail ? scale_by_tail : scale_by_rungs)(from, factor, share, square);
+  for (size_t a = factor->first_axis; a < factor->end_axis; a++)
+    frequencies[a * stride] *= drawn.spread / from->parameters[from->covariance->axes[a].length];
+  return drawn.weight;
 }
 
 // Fills the waves [begin, end) from one term, with variances that add up to the term's.

@@ -131,9 +131,9 @@ describe("hard data", function()
 
   it("two values at one site, or 1e-13 apart, are noise", function()
     for _, gap in ipairs { 0, 1e-13 } do
-      for _, settings in ipairs { {}, { noise = 0 }, { nugget = 0.1 }, { kernel = "gaussian", lengths = 1, variance = 1 } } do
+      for _, settings in ipairs { {}, { noise = 0 }, { kernel = "gaussian", lengths = 1, variance = 1 } } do
         local model = nf.krige({ 0, 0.25, 0.5, 0.5 + gap, 0.75, 1 }, { 0, 1, 2, 2.4, 3, 4 }, settings)
-        assert.is_true(model.noise + model.nugget > 0.001)
+        assert.is_true(model.noise > 0.001)
         close(2.2, model:predict { 0.5 }[1], 0.19)
         support.contains(notes_of(model), "rows 3 and 4 have different values at one site")
       end

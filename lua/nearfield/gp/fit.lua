@@ -10,8 +10,9 @@ local fit = {}
 
 fit.EXACT_SITES = 5000
 fit.VECCHIA_NEIGHBORS = 30
+fit.SPATIAL_DIMENSIONS = 3
 
-local PILOT_SITES, CHOOSING_SITES = 150, 1200
+local PILOT_SITES, CHOOSING_SITES, FINAL_SITES = 150, 1200, 3500
 local CHOOSING_CONDITIONALS, FINAL_CONDITIONALS = 2000, 20000
 -- Estimated noise below this share of the data's variance only steadies the arithmetic.
 local JITTER_SHARE = 1e-5
@@ -36,7 +37,8 @@ local JITTER_SHARE = 1e-5
 ---@param count integer of sites
 ---@return boolean
 function fit.is_local(recipe, count)
-  return recipe.method == "local" or recipe.method == "auto" and count > fit.EXACT_SITES
+  local most = fit.EXACT_SITES * (recipe.columns.dimension > fit.SPATIAL_DIMENSIONS and 2 or 1)
+  return recipe.method == "local" or recipe.method == "auto" and count > most
 end
 
 ---@param who string
@@ -121,29 +123,35 @@ end
 ---@param all nearfield.Sites
 ---@param earlier? nearfield.KrigingParameters
 ---@return nearfield.Peak
-local function fit_locally(context, all, earlier)
-  local peak = guess(context, all, earlier)
-  if not earlier then
-    local stage = local_stage(context, all, peak, CHOOSING_CONDITIONALS)
-    peak = search.from_scratch(stage)
-    stage = local_stage(context, all, peak, CHOOSING_CONDITIONALS)
-    peak = search.choose(stage, search.again(stage, peak))
-  end
-  return search.again(local_stage(context, all, peak, FINAL_CONDITIONALS), peak)
+local function fit_exactly(context, all, earlier)
+  if earlier then return search.again(exact_stage(context, all, FINAL_SITES), guess(context, all, earlier)) end
+  local stage = exact_stage(context, all, PILOT_SITES + 5 * #context.ranges)
+  local peak = search.choose(stage, search.from_scratch(stage))
+  if stage.sites == all then return peak end
+  stage = exact_stage(context, all, CHOOSING_SITES)
+  peak = search.choose(stage, search.finer(stage, search.again(stage, peak)))
+  if stage.sites == all or fit.is_local(context.recipe, #all.values) then return peak end
+  return search.again(exact_stage(context, all, FINAL_SITES), peak)
 end
 
 ---@param context nearfield.FitContext
 ---@param all nearfield.Sites
 ---@param earlier? nearfield.KrigingParameters
 ---@return nearfield.Peak
-local function fit_exactly(context, all, earlier)
-  if earlier then return search.again(stage_of(context, all), guess(context, all, earlier)) end
-  local stage = exact_stage(context, all, PILOT_SITES + 5 * #context.ranges)
-  local peak = search.choose(stage, search.from_scratch(stage))
-  if stage.sites == all then return peak end
-  stage = exact_stage(context, all, CHOOSING_SITES)
-  peak = search.choose(stage, search.again(stage, peak))
-  return stage.sites == all and peak or search.again(stage_of(context, all), peak)
+local function fit_locally(context, all, earlier)
+  local peak = guess(context, all, earlier)
+  if not earlier and context.recipe.columns.dimension > fit.SPATIAL_DIMENSIONS then
+    -- With many inputs, no site has neighbours much nearer than a sample has, and the exact likelihood sees more.
+    peak = fit_exactly(context, all)
+    -- A few neighbours do not screen off the rest under a Gaussian kernel.
+    if peak.problem.layout.terms[1].parts[1].kernel == "gaussian" then return peak end
+  elseif not earlier then
+    local stage = local_stage(context, all, peak, CHOOSING_CONDITIONALS)
+    peak = search.finer(stage, search.from_scratch(stage))
+    stage = local_stage(context, all, peak, CHOOSING_CONDITIONALS)
+    peak = search.choose(stage, search.again(stage, peak))
+  end
+  return search.again(local_stage(context, all, peak, FINAL_CONDITIONALS), peak)
 end
 
 ---@param context nearfield.FitContext
@@ -209,7 +217,7 @@ function fit.estimate(who, recipe, all, earlier)
     local sill = nugget
     for _, term in ipairs(terms) do sill = sill + term.variance end
     -- The search had the least jitter too, which is this.
-    jitter, noise = noise + math.min(#all.values, fit.EXACT_SITES) * 2 ^ -52 * sill, 0.0
+    jitter, noise = noise + math.min(#all.values, 2 * fit.EXACT_SITES) * 2 ^ -52 * sill, 0.0
   end
   return { terms = terms, nugget = nugget, noise = noise, jitter = jitter }, report_of(context, peak)
 end

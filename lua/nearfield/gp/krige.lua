@@ -19,7 +19,7 @@ krige.OPTIONS = {
   { "noise", "number|string|list|array", min = 0,
     help = 'variance of measurement errors: one for all, one for each row, a column, "none" or "estimate"' },
   { "method", "string", default = "auto", choices = { "auto", "exact", "local" },
-    help = ('"auto" is exact up to %d sites, and local above'):format(fit.EXACT_SITES) },
+    help = ('"auto" is exact up to %d sites, or twice that with over three inputs'):format(fit.EXACT_SITES) },
   { "neighbors", "integer", min = 1, max = models.MOST_NEIGHBORS, help = "predict from this many nearest sites" },
   { "ranges", "list|array", help = "the width of the region of interest in each column (default: that of the data)" },
   options.SEED,

@@ -46,7 +46,7 @@ end
 ---@param count integer of sites
 ---@return integer? neighbors nil for exact prediction
 local function neighbors_for(who, recipe, count)
-  if fit.is_local(recipe, count) then return recipe.neighbors or recipe.columns.dimension <= 3 and 48 or 128 end
+  if fit.is_local(recipe, count) then return recipe.neighbors or recipe.columns.dimension <= fit.SPATIAL_DIMENSIONS and 48 or 160 end
   if count > MOST_EXACT_SITES then
     errors.raise(who, 'exact kriging takes at most %d sites, not %d; use method = "local"', MOST_EXACT_SITES, count)
   end

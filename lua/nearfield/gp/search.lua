@@ -12,6 +12,8 @@ local NOISE_PRICE, PARAMETER_PRICE = 2.5, 0.7
 local GAUSSIAN_PRICE = 30
 -- A fit without noise gets a climb of its own if it starts no further below the bar than this.
 local EXACT_REACH = 30
+-- Less noise than this share of the variance hides nothing that matters.
+local LEAST_HIDDEN_SHARE = 1e-5
 local MOST_STEPS, SITES_PER_BLEND_PARAMETER, THOROUGH_SITES = 60, 3, 190
 
 -- From smooth to rough, each with the length that gives about the same correlations as the others.
@@ -181,7 +183,7 @@ end
 ---@return nearfield.Peak
 local function challenge_with_blend(stage, best)
   local peaks, count = stage.context.peaks, #stage.sites.values
-  if not (peaks.gaussian and peaks.matern52) or stage.conditioning or stage.context.recipe.terms[1].variance
+  if not (peaks.gaussian and peaks.matern52) or stage.context.recipe.terms[1].variance
     or count < SITES_PER_BLEND_PARAMETER * 2 * (#best.values - 1) then
     return best
   end
@@ -227,6 +229,20 @@ function search.from_scratch(stage)
   end
   local peak = settle(stage, posed, quiet)
   return noisy[1] and settle(stage, posed, noisy, peak) or peak
+end
+
+--- What passed for noise on fewer sites, or from a longer start, may be structure on a shorter scale.
+---@param stage nearfield.Stage
+---@param best nearfield.Peak
+---@return nearfield.Peak
+function search.finer(stage, best)
+  local context = stage.context
+  local noise = best.values[#best.values] * best.scale
+  if context.noise or noise < LEAST_HIDDEN_SHARE * context.spread then return best end
+  local posed = pose(stage, "matern52", "product")
+  local _, noisy = cold_starts(posed)
+  best = settle(stage, posed, { noisy[1] }, best)
+  return settle(stage, posed, { noisy[2] }, best)
 end
 
 --- The peak near one that was found on other sites.
