@@ -39,10 +39,11 @@ describe("local kriging", function()
     local model = nf.krige(x, y, { kernel = "matern52" })
     assert.equal("local", model.method)
     close(0.1, math.sqrt(model.noise), 0.005)
-    assert.is_true(rmse(model:predict(q), reference.truth(q)) < 0.025)
+    assert.is_true(rmse(model:predict(q), reference.truth(q)) < 0.015)
+    assert.is_true(model.neighbors > 48)
     local function results() return { model:likelihood(), model:predict(q) } end
     close(support.with_threads(1, results), support.with_threads(3, results), 0)
-    close(9, model:add({ 5, 5 }, 9):predict { { 5, 5 } }[1], 0.5)
+    close(9, model:add({ 50, 50 }, 9):predict { { 50, 50 } }[1], 0.5)
   end)
 
   it("fits nearly as the exact likelihood does", function()

@@ -14,7 +14,7 @@ local trend = require "nearfield.gp.trend"
 local models = {}
 
 models.MOST_NEIGHBORS = 500
-local MOST_EXACT_SITES, MOST_JOINT_QUERIES = 20000, 20000
+local MOST_EXACT_SITES, MOST_JOINT_QUERIES, MOST_CHOSEN_NEIGHBORS = 20000, 20000, 200
 
 --- The other fields are worked out when first read; see facts.lua.
 ---@class nearfield.Kriging: nearfield.KrigingFacts
@@ -62,9 +62,12 @@ end
 ---@param earlier? nearfield.KrigingState
 ---@return nearfield.Kriging
 function models.assemble(who, parts, all, parameters, report, earlier)
-  local neighbors = neighbors_for(who, parts.recipe, #all.values)
+  local own = state.new(who, all, parameters, neighbors_for(who, parts.recipe, #all.values), earlier)
+  if own.tree and not parts.recipe.neighbors and (parameters.noise > 0 or all.known_noise) then
+    own:widen(who, MOST_CHOSEN_NEIGHBORS)
+  end
   return setmetatable({ recipe = parts.recipe, observed = parts.observed, data_notes = parts.data_notes,
-    report = report, state = state.new(who, all, parameters, neighbors, earlier) }, metatable)
+    report = report, state = own }, metatable)
 end
 
 ---@param who string

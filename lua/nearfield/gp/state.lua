@@ -8,6 +8,8 @@ local sites = require "nearfield.gp.sites"
 
 local state = {}
 
+local PROBES, WORTHWHILE_SHARE = 64, 0.75
+
 ---@class nearfield.KrigingParameters
 ---@field terms nearfield.KernelTerm[]
 ---@field nugget number
@@ -49,6 +51,24 @@ function state.new(who, all, parameters, neighbors, earlier)
     self.solution = native.solve(who, process, self.posterior, all.values)
   end
   return self
+end
+
+--- Doubles the neighbours, up to `most`, while that still averages much noise away. Only a new state may.
+---@param who string
+---@param most integer
+function State:widen(who, most)
+  local points, predict = self.sites.points, self:predictor(who)
+  local probes = points:slice(1, #points, math.max(1, #points // PROBES))
+  local variance = predict(probes, { variance = true }).variance:mean()
+  while 2 * self.neighbors <= math.min(most, #points - 1) do
+    local before = variance
+    self.neighbors = 2 * self.neighbors
+    variance = predict(probes, { variance = true }).variance:mean()
+    if not (variance < WORTHWHILE_SHARE * before) then
+      self.neighbors = self.neighbors // 2
+      return
+    end
+  end
 end
 
 --- A function that predicts from other sets of values at the sites, given as columns less the offset.
