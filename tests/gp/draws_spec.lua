@@ -27,7 +27,7 @@ describe("draws", function()
     it("have them as paths of the " .. name .. " kernel", function()
       for _, form in ipairs { "product", "radial" } do
         local model = nf.krige(x, y, with(FIXED, { kernel = name, form = form, power = name == "powexp" and 1.5 or nil }))
-        check_moments(model, q, model:draw(q, { n = 1200, method = "paths" }), 0.3)
+        check_moments(model, q, model:draw(q, { n = 1200, method = "paths", waves = 3072 }), 0.3)
       end
     end)
   end
