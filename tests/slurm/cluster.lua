@@ -26,10 +26,9 @@ SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_min_interval=0,sched_interval=1
-ReturnToService=2
 MessageTimeout=3
 MaxArraySize=9
-NodeName=@host NodeAddr=@address CPUs=4
+NodeName=@host NodeAddr=@address CPUs=5
 PartitionName=main Nodes=ALL Default=YES State=UP
 PartitionName=closed Nodes=ALL State=DOWN
 ]]

@@ -64,7 +64,8 @@ local function waiting_jobs()
 end
 
 local function await_waiting(count)
-  harness.eventually("queued jobs", function() return #waiting_jobs() >= count end, 0.1)
+  local has_come = pcall(harness.eventually, "queued jobs", function() return #waiting_jobs() >= count end, 0.1)
+  assert(has_come, "too few jobs are queued:\n" .. cluster:call("squeue", "-t", "all") .. cluster:call("sinfo"))
 end
 
 local function await_note(driver, text)
@@ -78,18 +79,20 @@ local function wrap(folder, name, body)
 end
 
 describe("a study on Slurm", function()
-  local late_folder, late_driver
+  local late = {}
 
-  -- The controller looks for jobs past their time only twice a minute, so this one starts first.
+  -- The controller looks for jobs past their time only twice a minute, so these start first.
   setup(function()
-    late_folder = new_folder(1)
-    late_driver = start(late_folder, sweep_code(2, "pack = 2, time = 5"))
-    harness.await_lines(late_folder, "starts", 1)
-    cluster:call("scontrol", "update", "JobId=" .. job_of(late_folder, 1), "EndTime=now+2")
+    for held = 1, 2 do
+      local folder = new_folder(held)
+      late[held] = { folder = folder, driver = start(folder, sweep_code(2, "pack = 2, time = 5")) }
+      harness.await_lines(folder, "starts", held)
+      cluster:call("scontrol", "update", "JobId=" .. job_of(folder, held), "EndTime=now+2")
+    end
   end)
 
   teardown(function()
-    if late_driver then late_driver:stop() end
+    for _, study in ipairs(late) do study.driver:stop() end
     cluster:stop()
   end)
 
@@ -190,8 +193,37 @@ describe("a study on Slurm", function()
     assert.same({}, harness.lines(folder, "starts"))
   end)
 
+  it("judges a job that the controller has forgotten by its log", function()
+    local folder <close> = new_folder(1)
+    local code = sweep_code(1, "")
+    wrap(folder, "squeue", '$REAL "$@" | sed /CANCELLED/d')
+    local driver <close> = start(folder, code)
+    harness.await_lines(folder, "starts", 1)
+    cluster:call("scancel", (job_of(folder, 1)))
+    assert.same({ "cancelled" }, finish(driver, folder):column("status"))
+  end)
+
+  it("does each run once, though the driver is killed at random moments", function()
+    local folder <close> = new_folder()
+    local code = sweep_code(30, "pack = 3, queued = 4")
+    support.property(12, function()
+      local _ <close> = start(folder, code)
+      harness.sleep(0.4 * math.random() ^ 2)
+    end)
+    local driver <close> = start(folder, code)
+    finish(driver, folder)
+    assert.equal(local_table(30, 2), folder:read("table.csv"))
+    assert.equal(30, #harness.lines(folder, "starts"))
+  end)
+
   it("times out the run that used up its job, and gives the rest of the pack another", function()
-    assert.same({ "timeout", "ok" }, finish(late_driver, late_folder):column("status"))
+    assert.same({ "timeout", "ok" }, finish(late[1].driver, late[1].folder):column("status"))
+  end)
+
+  it("gives a run that had only part of its job's time a job to itself", function()
+    harness.await_lines(late[2].folder, "starts", 3)
+    os.remove(late[2].folder:file("hold-2"))
+    assert.same({ "ok", "ok" }, finish(late[2].driver, late[2].folder):column("status"))
   end)
 
   it("runs again what was on a lost node", function()

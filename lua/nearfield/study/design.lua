@@ -7,7 +7,7 @@ local summary = require "nearfield.summary"
 
 local designs = {}
 
-local MOST_RUNS = 5000000
+local MOST_RUNS = 2000000
 local MOST_GRID_POINTS = 100000000
 local BLOCK = 1024
 local MOST_MISSES = 100000

@@ -5,7 +5,7 @@ local summary = require "nearfield.summary"
 
 local ranges = {}
 
-local MOST_VALUES = 5000000
+local MOST_VALUES = 2000000
 
 ---@class nearfield.Range
 ---@field low? number absent for a list

@@ -80,6 +80,9 @@ function Ledger:count(jobs)
       self.is_cancelled = self.is_cancelled or ended[id] == "since" and job.state == "CANCELLED"
     end
   end
+  for _, claim in pairs(self.ended and {} or self.claims) do
+    if not jobs[claim.job] then ended[claim.job] = "before" end
+  end
   -- With other jobs left, someone has only picked out single ones.
   self.ended, self.is_known, self.is_cancelled = ended, true, self.is_cancelled and not is_waiting
 end
@@ -109,7 +112,9 @@ end
 local function judge(self, position, state)
   local claim = self.claims[position]
   if state == "CANCELLED" then
-    return self.ended[claim.job] == "since" and outputs.failure("cancelled", "its Slurm job was cancelled") or nil
+    -- Starting the driver again after a cancellation asks for the run again.
+    local is_news = self.ended[claim.job] ~= "before"
+    return is_news and outputs.failure("cancelled", "its Slurm job was cancelled") or nil
   end
   if state == "TIMEOUT" then
     return claim.is_first and outputs.failure("timeout", "its Slurm job reached the time limit") or nil
