@@ -62,6 +62,10 @@ function run.set_variable(name, value) end
 ---@return boolean
 function run.is_stopped() end
 
+--- Writes out the buffer of every open Lua file.
+---@return true?, string?
+function run.flush_all() end
+
 ---@return number seconds since 1970
 function run.now() end
 

@@ -62,7 +62,7 @@ describe("nf.command", function()
     local runs = sweep(folder, { way = { "reads", "floods", "leaves" } }, { program, "{way}" })
     assert.same({ "ok", "ok", "ok" }, runs:column("status"))
     assert.equal(5000000, #run_file(folder, 2, "stderr.log"))
-    runs = sweep(folder, { way = "stubborn" }, { program, "{way}", timeout = 0.3, grace = 0.05 })
+    runs = sweep(folder, { way = "stubborn" }, { program, "{way}", timeout = 0.5, grace = 0.05 })
     assert.equal("timeout", runs[1].status)
     assert.equal(3, #harness.lines(folder, "ids"))
     for _, id in ipairs(harness.lines(folder, "ids")) do assert.is_false(harness.is_alive(id)) end

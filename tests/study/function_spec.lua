@@ -43,11 +43,19 @@ describe("a sweep of a function", function()
   it("ends a run at its time limit, with what it started", function()
     local folder <close> = support.folder()
     local runs = nf.sweep {
-      over = { x = 1 }, timeout = 0.3, grace = 0.05,
+      over = { x = 1 }, timeout = 0.5, grace = 0.05,
       run = function() os.execute(("trap '' TERM; echo $$ >%s; exec sleep 100"):format(folder:file("id"))) end,
     }
     assert.equal("timeout", runs[1].status)
     assert.is_false(harness.is_alive(harness.lines(folder, "id")[1]))
+  end)
+
+  it("keeps what runs write to a file that the recipe opened", function()
+    local folder <close> = support.folder()
+    local log <close> = assert(io.open(folder:file("log"), "a"))
+    log:write("0\n")
+    nf.sweep { over = { x = { 1, 2, 3 } }, jobs = 2, run = function(p) return log:write(p.x, "\n") and 1 end }
+    assert.same({ "0", "1", "2", "3" }, harness.lines(folder, "log"))
   end)
 
   it("retries with the same seed, and keeps the failures", function()

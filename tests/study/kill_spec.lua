@@ -101,15 +101,15 @@ describe("a driver that is disturbed", function()
   end)
 
   it("stops on a full disk without blaming a run, and resumes once there is room", function()
-    if support.execute({ "unshare", "-rm", "mount", "-t", "tmpfs", "none", "/tmp" }).status ~= 0 then
+    local folder <close> = new_folder()
+    if support.execute({ "unshare", "-rm", "mount", "-t", "tmpfs", "none", folder.path }).status ~= 0 then
       return pending("a small disk needs a mount namespace")
     end
-    local folder <close> = new_folder()
     local code = sweep_code(60, 2):gsub("s%.study", "disk/s.study")
     local ended = support.execute({ "unshare", "-rm", "sh", "-c", [[
-      mkdir disk && mount -t tmpfs -o size=16k none disk
-      for size in 16 64 128 192 256; do mount -o remount,size=${size}k disk; "$0" -e "$1" && exit 9; done
-      mount -o remount,size=4m disk && "$0" -e "$1"]], support.program, code }, { folder = folder })
+      mkdir disk && mount -t tmpfs -o size=1m none disk
+      for room in 16 64 128 192 256; do head -c $((1024 - room))k /dev/zero >disk/filler; "$0" -e "$1" && exit 9; done
+      rm disk/filler && "$0" -e "$1"]], support.program, code }, { folder = folder })
     assert.equal(0, ended.status, ended.stderr)
     support.contains(ended.stderr, "full")
     assert.equal(undisturbed(60), ended.stdout)

@@ -1,5 +1,6 @@
 --- A Lua function as what a study runs.
 local json = require "nearfield.io.json"
+local native = require "nearfield.native.run"
 local outputs = require "nearfield.study.outputs"
 
 local closure = {}
@@ -44,7 +45,8 @@ function closure.prepare(subject, settings)
     local values = setmetatable(json.decode(task.parameters), { __index = run })
     math.randomseed(task.seed)
     local ok, returned = pcall(subject, values, run)
-    io.stdout:flush()
+    -- A worker is ended by a signal, which would lose what it has buffered.
+    native.flush_all()
     if ok then return outputs.from_value(returned) end
     return outputs.failure("failed", "%s", tostring(returned))
   end

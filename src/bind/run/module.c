@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <limits.h>
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -109,6 +110,10 @@ static int set_variable(lua_State *L) {
   return luaL_fileresult(L, setenv(luaL_checkstring(L, 1), luaL_checkstring(L, 2), 1) == 0, NULL);
 }
 
+static int flush_all(lua_State *L) {
+  return luaL_fileresult(L, fflush(NULL) == 0, NULL);
+}
+
 static int now(lua_State *L) {
   struct timespec time;
   clock_gettime(CLOCK_REALTIME, &time);
@@ -124,18 +129,14 @@ static int host_name(lua_State *L) {
 }
 
 NF_LUA_MODULE(run) {
-  static const luaL_Reg functions[] = {{"start_worker", start_worker},
-                                       {"stop_worker", stop_worker},
-                                       {"reap_worker", reap_worker},
-                                       {"set_timer", set_timer},
-                                       {"execute", execute},
-                                       {"is_stopped", is_stopped},
-                                       {"explain", explain},
-                                       {"set_variable", set_variable},
+  static const luaL_Reg functions[] = {
+      {"start_worker", start_worker}, {"stop_worker", stop_worker},
+      {"reap_worker", reap_worker},   {"set_timer", set_timer},
+      {"execute", execute},           {"is_stopped", is_stopped},
+      {"explain", explain},           {"set_variable", set_variable},
 
-                                       {"now", now},
-                                       {"host_name", host_name},
-                                       {NULL, NULL}};
+      {"flush_all", flush_all},       {"now", now},
+      {"host_name", host_name},       {NULL, NULL}};
   luaL_newlib(L, functions);
   luaL_setfuncs(L, nf_lua_descriptor_functions, 0);
   luaL_setfuncs(L, nf_lua_path_functions, 0);
