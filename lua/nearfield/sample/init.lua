@@ -1,2 +1,6 @@
 --- The public names of this folder, and the modules that define them.
-return {}
+return {
+  sample = "nearfield.sample.loop",
+  sampler = "nearfield.sample.sampler",
+  goal = "nearfield.sample.goal",
+}

@@ -24,12 +24,11 @@ function Range:__tostring()
 end
 
 --- The scale on which the range is even, and its ends there. Each whole number owns the cell around it.
----@param range nearfield.Range
 ---@return number low, number high
-local function ends_of(range)
-  local margin = range.integer and 0.5 or 0
-  local low, high = range.low - margin, range.high + margin
-  if range.log then return math.log(low), math.log(high) end
+function Range:ends()
+  local margin = self.integer and 0.5 or 0
+  local low, high = self.low - margin, self.high + margin
+  if self.log then return math.log(low), math.log(high) end
   return low, high
 end
 
@@ -40,7 +39,7 @@ function Range:from_unit(place)
   place = math.min(math.max(place, 0), 1)
   if self.values then return self.values[math.min(math.floor(place * #self.values) + 1, #self.values)] end
   if place == 0 or place == 1 then return place == 0 and self.low or self.high end
-  local low, high = ends_of(self)
+  local low, high = self:ends()
   local value = low * (1 - place) + high * place
   value = self.log and math.exp(value) or value
   return math.min(math.max(self.integer and math.floor(value + 0.5) or value, self.low), self.high)
@@ -57,7 +56,7 @@ function Range:to_unit(value)
     return nil
   end
   if type(value) ~= "number" or self.log and value <= 0 then return nil end
-  local low, high = ends_of(self)
+  local low, high = self:ends()
   return low == high and 0.5 or ((self.log and math.log(value) or value) - low) / (high - low)
 end
 
