@@ -8,10 +8,18 @@
 #include <float.h>
 #include <lapacke.h>
 #include <limits.h>
+#include <omp.h>
 #include <stdio.h>
 #include <string.h>
 
 enum { CHUNK_PRODUCTS = 1 << 18, LEAST_CHUNK_ROWS = 256 };
+
+// OpenBLAS follows this setting, and rounds differently on each thread count. Returns the old one.
+static int keep_blas_serial(void) {
+  const int threads = omp_get_max_threads();
+  omp_set_num_threads(1);
+  return threads;
+}
 
 typedef struct {
   const nf_array *a, *b, *product;
@@ -48,9 +56,12 @@ nf_status nf_matrix_multiply(nf_task *task, const nf_array *a, const nf_array *b
     return NF_OK;
   // Fixed chunks can be cancelled, and round alike for any thread count.
   product_job job = {a, b, product};
-  return nf_parallel_for(task, NULL, a->rows,
-                         nf_size_max(CHUNK_PRODUCTS / nf_array_size(b), LEAST_CHUNK_ROWS),
-                         multiply_rows, &job);
+  const int threads = keep_blas_serial();
+  const nf_status status = nf_parallel_for(
+      task, NULL, a->rows, nf_size_max(CHUNK_PRODUCTS / nf_array_size(b), LEAST_CHUNK_ROWS),
+      multiply_rows, &job);
+  omp_set_num_threads(threads);
+  return status;
 }
 
 static nf_status status_of(nf_task *task, lapack_int info) {
@@ -63,7 +74,10 @@ nf_status nf_matrix_eigen(nf_task *task, nf_array *matrix, double *values) {
   const lapack_int n = (lapack_int)matrix->rows;
   if (n == 0)
     return NF_OK;
-  return status_of(task, LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', n, matrix->numbers, n, values));
+  const int threads = keep_blas_serial();
+  const lapack_int info = LAPACKE_dsyevd(LAPACK_COL_MAJOR, 'V', 'L', n, matrix->numbers, n, values);
+  omp_set_num_threads(threads);
+  return status_of(task, info);
 }
 
 nf_status nf_matrix_solve(nf_task *task, nf_array *a, nf_array *b) {
@@ -73,10 +87,12 @@ nf_status nf_matrix_solve(nf_task *task, nf_array *a, nf_array *b) {
   if (!singular_values)
     return NF_NO_MEMORY;
   lapack_int rank = 0;
+  const int threads = keep_blas_serial();
   const lapack_int info = LAPACKE_dgelsd(LAPACK_COL_MAJOR, (lapack_int)a->columns,
                                          (lapack_int)a->rows, (lapack_int)b->rows, a->numbers,
                                          (lapack_int)a->columns, b->numbers, (lapack_int)b->columns,
                                          singular_values, DBL_EPSILON * (double)b->columns, &rank);
+  omp_set_num_threads(threads);
   free(singular_values);
   return status_of(task, info);
 }
