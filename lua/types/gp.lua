@@ -144,4 +144,100 @@ function gp.add_waves(who, process, waves, queries, prediction) end
 ---@return nearfield.Array
 function gp.variogram(points, values, space, edges) end
 
+---@class nearfield.native.gp.Labeled
+---@field covariance userdata
+---@field sites nearfield.Array from `embed`
+---@field functions integer 1 for two classes, and otherwise one for each class
+---@field labels nearfield.Array the function of each site's class, from 0; -1 for the first of two classes
+
+---@class nearfield.native.gp.ClassPrediction
+---@field probabilities nearfield.Array queries × functions, as are the latents' moments
+---@field mean? nearfield.Array
+---@field variance? nearfield.Array
+
+---@class nearfield.native.gp.Laplace
+---@class nearfield.native.gp.Chains
+
+---@param who string
+---@param labeled nearfield.native.gp.Labeled
+---@return nearfield.native.gp.Laplace
+function gp.laplace(who, labeled) end
+
+---Moves to these parameters, and returns the log evidence. The three functions after it need this first.
+---@param who string
+---@param laplace nearfield.native.gp.Laplace
+---@param parameters nearfield.Array
+---@param tolerance number of the mode, in prior standard deviations
+---@return number
+function gp.laplace_evaluate(who, laplace, parameters, tolerance) end
+
+---@param who string
+---@param laplace nearfield.native.gp.Laplace
+---@return nearfield.Array
+function gp.laplace_gradient(who, laplace) end
+
+---@param who string
+---@param laplace nearfield.native.gp.Laplace
+---@param tolerance number
+function gp.laplace_refine(who, laplace, tolerance) end
+
+---@param who string
+---@param laplace nearfield.native.gp.Laplace
+---@param normals nearfield.Array functions × a multiple of 16
+---@param queries nearfield.Array
+---@param moments? boolean
+---@return nearfield.native.gp.ClassPrediction
+function gp.laplace_predict(who, laplace, normals, queries, moments) end
+
+---@param who string
+---@param laplace nearfield.native.gp.Laplace
+---@param parameters nearfield.Array
+---@param search table as for `maximize`
+---@return nearfield.Array parameters
+function gp.laplace_maximize(who, laplace, parameters, search) end
+
+---@param who string
+---@param labeled nearfield.native.gp.Labeled
+---@param draws { count: integer, parameters: nearfield.Array, whitened: nearfield.Array, seed: integer }
+---@param queries nearfield.Array
+---@param moments? boolean
+---@return nearfield.native.gp.ClassPrediction
+function gp.average(who, labeled, draws, queries, moments) end
+
+---The sites from coarse to fine.
+---@param who string
+---@param labeled nearfield.native.gp.Labeled
+---@param parameters nearfield.Array
+---@return nearfield.Array
+function gp.order_sites(who, labeled, parameters) end
+
+---@class nearfield.native.gp.Plan
+---@field freedoms nearfield.Array a row of five for each parameter
+---@field descents nearfield.Array for each, its parent or 0, and a power
+---@field starts nearfield.Array logarithms, a row for each chain
+---@field seed integer
+
+---@param who string
+---@param process nearfield.native.gp.Process
+---@param plan nearfield.native.gp.Plan
+---@return nearfield.native.gp.Chains
+function gp.kriging_chains(who, process, plan) end
+
+---@param who string
+---@param labeled nearfield.native.gp.Labeled
+---@param plan nearfield.native.gp.Plan
+---@return nearfield.native.gp.Chains
+function gp.latent_chains(who, labeled, plan) end
+
+---@param who string
+---@param chains nearfield.native.gp.Chains
+---@param trajectory { step: number, steps: integer, fineness: number, spread: nearfield.Array }
+---@return nearfield.Array logarithms, nearfield.Array acceptances
+function gp.move_chains(who, chains, trajectory) end
+
+---Each chain's whitened latents, as a row.
+---@param chains nearfield.native.gp.Chains
+---@return nearfield.Array
+function gp.whitened(chains) end
+
 return gp

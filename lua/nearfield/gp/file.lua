@@ -17,12 +17,13 @@ local PATH = { "the path", "string" }
 
 ---@param model nearfield.Kriging
 ---@param path string
-function file.save(model, path)
+---@param posterior? table the sampler's draws
+function file.save(model, path, posterior)
   local who, basis = "model:save", model.state.sites.trend
   disk.write(options.argument(who, path, PATH), json.encode({ format = FORMAT, version = VERSION,
     recipe = model.recipe, parameters = model.state.parameters, report = model.report, notes = model.data_notes,
     basis = { centers = basis.centers, scales = basis.scales, offset = basis.offset },
-    data = model.observed }, { who = who }) .. "\n", who)
+    data = model.observed, posterior = posterior }, { who = who }) .. "\n", who)
 end
 
 local between, list, one_of, record = checks.between, checks.list, checks.one_of, checks.record
@@ -72,25 +73,31 @@ local function check(saved)
   end
 end
 
---- Reads a model that `model:save` wrote.
+--- Reads a model or a classifier that its `save` wrote.
 ---@param path string
----@return nearfield.Kriging
+---@return nearfield.Kriging|nearfield.GPClassifier
 function file.load(path)
   local who = "nf.load"
   local saved = json.decode(disk.read(options.argument(who, path, PATH), who), { who = who, file = path })
-  if type(saved) ~= "table" or saved.format ~= FORMAT then errors.raise(who, "%s is not a Nearfield model", path) end
-  if saved.version ~= VERSION then
+  local format = type(saved) == "table" and saved.format
+  local classifiers = format ~= FORMAT and require "nearfield.gp.classify.file"
+  if classifiers and format ~= classifiers.FORMAT then errors.raise(who, "%s is not a Nearfield model", path) end
+  local version = classifiers and classifiers.VERSION or VERSION
+  if saved.version ~= version then
     errors.raise(who, "%s has version %s of the model format, and this Nearfield reads version %d", path,
-      errors.describe(saved.version), VERSION)
+      errors.describe(saved.version), version)
   end
+  if classifiers then return classifiers.restore(who, path, saved) end
   checks.verify(who, path, check, saved)
   local function numbers(values) return values and arrays.array(values, { type = "number" }) end
   local observed = { x = numbers(saved.data.x), y = numbers(saved.data.y), noise = numbers(saved.data.noise) }
   local basis = trend.new(saved.recipe, observed)
   basis.centers, basis.scales = numbers(saved.basis.centers), numbers(saved.basis.scales)
   basis.offset = saved.basis.offset
-  return models.assemble(who, { recipe = saved.recipe, observed = observed, data_notes = saved.notes },
+  local model = models.assemble(who, { recipe = saved.recipe, observed = observed, data_notes = saved.notes },
     sites.new(saved.recipe, observed, basis), saved.parameters, saved.report)
+  if saved.posterior == nil then return model end
+  return require("nearfield.gp.posterior_file").restore_kriging(who, path, model, saved.posterior)
 end
 
 return file

@@ -1,5 +1,6 @@
 --- The public names of this folder, and the modules that define them.
 return {
+  gpclassify = "nearfield.gp.classify",
   interpolate = "nearfield.gp.interpolate",
   kernel = "nearfield.gp.kernel",
   krige = "nearfield.gp.krige",

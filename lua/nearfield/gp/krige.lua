@@ -18,8 +18,9 @@ krige.OPTIONS = {
     help = 'variance that belongs to the process but to no distance, or "estimate"' },
   { "noise", "number|string|list|array", min = 0,
     help = 'variance of measurement errors: one for all, one for each row, a column, "none" or "estimate"' },
-  { "method", "string", default = "auto", choices = { "auto", "exact", "local" },
-    help = ('"auto" is exact up to %d sites, or twice that with over three inputs'):format(fit.EXACT_SITES) },
+  { "method", "string", default = "auto", choices = { "auto", "exact", "local", "hmc" },
+    help = ('"auto" is exact up to %d sites, or twice that with over three inputs; "hmc" samples the parameters')
+      :format(fit.EXACT_SITES) },
   { "neighbors", "integer", min = 1, max = models.MOST_NEIGHBORS, help = "predict from this many nearest sites" },
   { "ranges", "list|array", help = "the width of the region of interest in each column (default: that of the data)" },
   options.SEED,
@@ -28,7 +29,9 @@ krige.OPTIONS = {
 krige.KERNEL = { "kernel", "string|kernel", choices = kernel.NAMES,
   help = "the kernel (default: the likeliest of the Gaussian, the Matérns and the exponential)" }
 
-krige.schema = options.schema("nf.krige", { krige.KERNEL }, kernel.OPTIONS, krige.OPTIONS, points.OPTIONS)
+local SAMPLING = require "nearfield.gp.posterior_options"
+
+krige.schema = options.schema("nf.krige", { krige.KERNEL }, kernel.OPTIONS, krige.OPTIONS, SAMPLING, points.OPTIONS)
 
 ---@param who string
 ---@param settings table
@@ -56,7 +59,8 @@ local function recipe_of(who, settings, columns)
     nugget = settings.nugget ~= "estimate" and (settings.nugget or 0) + 0.0,
     noise = not is_optional and noise ~= "estimate" and (type(noise) == "number" and noise + 0.0 or 0.0),
     noise_is_optional = is_optional, mean = settings.mean,
-    trend = trend.DEGREES[settings.trend] and settings.trend or "constant", method = settings.method,
+    trend = trend.DEGREES[settings.trend] and settings.trend or "constant",
+    method = settings.method == "hmc" and "exact" or settings.method,
     neighbors = settings.neighbors, ranges = checked_ranges(who, settings, columns), seed = settings.seed }
 end
 
@@ -77,7 +81,14 @@ function krige.fit(who, x, y, settings)
     end
   end
   local observed, columns = observations.read(who, x, given, settings, notes)
-  return models.fit(who, recipe_of(who, settings, columns), observed, notes)
+  local recipe = recipe_of(who, settings, columns)
+  if settings.method == "hmc" then
+    return require("nearfield.gp.posterior_kriging").fit(who, recipe, observed, notes, settings)
+  end
+  for _, option in ipairs(SAMPLING) do
+    if settings[option[1]] then errors.raise(who, 'option "%s" belongs to method = "hmc"', option[1]) end
+  end
+  return models.fit(who, recipe, observed, notes)
 end
 
 --- Fits a Gaussian process to values at points, estimating whatever the options do not fix.

@@ -1,1 +1,1 @@
-nf_add_binding(gp nf_gp)
+nf_add_binding(gp nf_gp nf_classify)

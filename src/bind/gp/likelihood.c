@@ -44,17 +44,21 @@ static int value_and_gradient(lua_State *L) {
   return 2;
 }
 
+nf_search nf_lua_check_search(lua_State *L, int table, size_t count) {
+  luaL_checktype(L, table, LUA_TTABLE);
+  return (nf_search){.freedoms = (const nf_freedom *)nf_lua_field_numbers(
+                         L, table, "freedoms", count * sizeof(nf_freedom) / sizeof(double)),
+                     .tolerance = nf_lua_field_number(L, table, "tolerance"),
+                     .rival = nf_lua_field_number(L, table, "rival"),
+                     .most_steps = (size_t)nf_lua_field_integer(L, table, "steps")};
+}
+
 // maximize(who, process, search)
 static int maximize(lua_State *L) {
-  luaL_checktype(L, 3, LUA_TTABLE);
   nf_conditioning conditioning;
   nf_likelihood likelihood = check_likelihood(L, 2, &conditioning);
   const size_t count = nf_process_parameter_count(&likelihood.process);
-  nf_search search = {.freedoms = (const nf_freedom *)nf_lua_field_numbers(
-                          L, 3, "freedoms", count * sizeof(nf_freedom) / sizeof(double)),
-                      .tolerance = nf_lua_field_number(L, 3, "tolerance"),
-                      .rival = nf_lua_field_number(L, 3, "rival"),
-                      .most_steps = (size_t)nf_lua_field_integer(L, 3, "steps")};
+  nf_search search = nf_lua_check_search(L, 3, count);
   lua_newtable(L);
   double *parameters = nf_lua_set_numbers(L, "parameters", count, 0);
   memcpy(parameters, likelihood.process.parameters, count * sizeof(double));

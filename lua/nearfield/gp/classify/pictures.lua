@@ -1,0 +1,85 @@
+--- Pictures of a classifier: probabilities along one input, or classes and confidence over two.
+local arrays = require "nearfield.data.array"
+local nf = require "nearfield"
+local summary = require "nearfield.summary"
+
+local pictures = {}
+
+local CURVE_POINTS, MAP_LINES, MOST_LABELS = 200, 70, 10
+
+---@param values nearfield.Array
+---@param count integer
+---@return nearfield.Array
+local function span(values, count)
+  local low, high = values:min(), values:max()
+  local margin = low == high and math.max(math.abs(low), 1) or 0.04 * (high - low)
+  return arrays.linspace(low - margin, high + margin, count)
+end
+
+---@param model nearfield.GPClassifier
+---@param class integer
+---@return string?
+local function label_of(model, class)
+  return #model.classes <= MOST_LABELS and summary.value(model.classes[class]) or nil
+end
+
+--- A layer of points for each class, or one for all if there are too many to name.
+---@param model nearfield.GPClassifier
+---@param figure any
+---@param places nearfield.Array
+local function mark_rows(model, figure, places)
+  local codes = model.problem.data.codes
+  if #model.classes > MOST_LABELS then return figure:add(nf.plot.points(places, { classes = codes, size = 0.8 })) end
+  for class = 1, #model.classes do
+    figure:add(nf.plot.points(places:take(codes:eq(class)), { label = label_of(model, class), size = 0.8 }))
+  end
+end
+
+---@param model nearfield.GPClassifier
+---@return any[] figures
+local function curves(model)
+  local x, codes = model.problem.data.x:column(1), model.problem.data.codes
+  local along = span(x, CURVE_POINTS)
+  local found = model:predict(along)
+  local figure = nf.plot.figure { xlabel = model.names[1], ylabel = "probability", yrange = { -0.1, 1.05 } }
+  for class = 1, #model.classes do
+    figure:add(nf.plot.lines(along, found:column(class), { label = label_of(model, class) }))
+  end
+  figure:add(nf.plot.points(x, arrays.full(-0.05, #x), { classes = codes, size = 0.8 }))
+  return { figure }
+end
+
+--- Over the two most relevant inputs, with the others at their medians.
+---@param model nearfield.GPClassifier
+---@return any[] figures
+local function maps(model)
+  local x, columns = model.problem.data.x, { table.unpack(model.ranking, 1, 2) }
+  table.sort(columns)
+  local across, up = span(x:column(columns[1]), MAP_LINES), span(x:column(columns[2]), MAP_LINES)
+  local grid, parts = arrays.grid { across, up }, {}
+  for column, median in ipairs(x:median("columns")) do parts[column] = arrays.full(median, #grid) end
+  parts[columns[1]], parts[columns[2]] = grid:column(1), grid:column(2)
+  local found, is_binary = model:predict(arrays.beside(parts)), #model.classes == 2
+  local shown = is_binary and found:column(2) or found:max("rows")
+  local axes = { xlabel = model.names[columns[1]], ylabel = model.names[columns[2]] }
+  local classes = nf.plot.figure { title = "most probable class",
+    nf.plot.points(grid, { classes = found:argmax("rows"), opacity = 0.15, size = 0.6 }) }
+  mark_rows(model, classes, x:columns(columns))
+  local confidence = nf.plot.figure { nf.plot.heatmap(shown:reshape(MAP_LINES, MAP_LINES), { x = across, y = up }),
+    title = is_binary and "probability of " .. label_of(model, 2) or "its probability" }
+  classes:set(axes)
+  confidence:set(axes)
+  return { classes, confidence,
+    #model.names > 2 and nf.plot.figure { nf.plot.bars(model.names, model.relevance), title = "relevance" } or nil }
+end
+
+---@param model nearfield.GPClassifier
+---@param path? string
+---@return any panels
+function pictures.plot(model, path)
+  local panels = nf.plot.panels(#model.names == 1 and curves(model) or maps(model))
+  if path then panels:save(path) end
+  return panels
+end
+
+return pictures

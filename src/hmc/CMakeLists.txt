@@ -1,0 +1,1 @@
+nf_add_engine(hmc nf_gp)
