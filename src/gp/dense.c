@@ -22,6 +22,10 @@ nf_status nf_dense_for(nf_task *task, const char *stage, size_t count, size_t gr
   return status;
 }
 
+size_t nf_dense_block(size_t n) {
+  return n <= 6000 ? TILE : n <= 12000 ? TILE / 2 : TILE / 4;
+}
+
 // One step of the factorisation: `width` finished columns, and `rest` rows below them.
 typedef struct {
   double *corner;
@@ -62,7 +66,8 @@ static nf_status update_rest(void *context, size_t begin, size_t end, int worker
 }
 
 static nf_status eliminate(nf_task *task, panel *at) {
-  NF_TRY(nf_dense_for(task, NULL, (size_t)at->rest, TILE, solve_panel, at));
+  NF_TRY(nf_dense_for(task, NULL, (size_t)at->rest, nf_dense_block((size_t)at->width), solve_panel,
+                      at));
   return nf_dense_for(task, NULL, (size_t)at->rest, TILE, update_rest, at);
 }
 
@@ -120,7 +125,7 @@ static nf_status transform_rows(void *context, size_t begin, size_t end, int wor
 }
 
 static nf_status transform(nf_task *task, triangle_job job, size_t count) {
-  const size_t grain = nf_size_max(TILE, CHUNK_PRODUCTS / (job.n * job.n + 1));
+  const size_t grain = nf_size_max(nf_dense_block(job.n), CHUNK_PRODUCTS / (job.n * job.n + 1));
   return job.n == 0 ? NF_OK : nf_dense_for(task, NULL, count, grain, transform_rows, &job);
 }
 
@@ -174,7 +179,7 @@ static nf_status invert_block(void *context, size_t begin, size_t end, int worke
 }
 
 nf_status nf_dense_invert(nf_task *task, const double *factor, size_t n, double *inverse) {
-  return nf_dense_for(task, NULL, n, n > WHOLE ? TILE / 2 : n, invert_block,
+  return nf_dense_for(task, NULL, n, n > WHOLE ? nf_dense_block(n) / 2 : n, invert_block,
                       &(inverse_job){factor, n, inverse});
 }
 
@@ -194,7 +199,7 @@ static nf_status invert_diagonal_block(void *context, size_t begin, size_t end, 
 
 nf_status nf_dense_invert_diagonal(nf_task *task, const double *factor, size_t n,
                                    double *diagonal) {
-  return nf_dense_for(task, NULL, n, TILE / 2, invert_diagonal_block,
+  return nf_dense_for(task, NULL, n, nf_dense_block(n) / 2, invert_diagonal_block,
                       &(inverse_job){factor, n, diagonal});
 }
 

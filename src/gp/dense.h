@@ -10,6 +10,9 @@
 nf_status nf_dense_for(nf_task *task, const char *stage, size_t count, size_t grain,
                        nf_range_body body, void *context);
 
+// How many rows to solve at once with a factor of n rows: enough for speed, few enough to cancel.
+size_t nf_dense_block(size_t n);
+
 // Replaces K by U, where K = UᵀU. If K is not positive definite, clears *is_definite, spoils the
 // matrix and still returns NF_OK. n³/3 operations.
 nf_status nf_dense_factor(nf_task *task, double *matrix, size_t n, bool *is_definite);

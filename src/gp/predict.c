@@ -8,7 +8,7 @@
 #include <cblas.h>
 #include <float.h>
 
-enum { LEAST_BLOCK = 128, BLOCK_PAIRS = 1 << 15 };
+enum { BLOCK_PAIRS = 1 << 15 };
 
 typedef struct {
   const nf_task *task;
@@ -129,7 +129,7 @@ nf_status nf_posterior_predict(nf_task *task, const nf_process *process,
                                const nf_posterior *posterior, const nf_solution *solution,
                                const double *queries, size_t count, const nf_prediction *result) {
   const size_t n = process->sites.count;
-  const size_t block = nf_size_min(count, nf_size_max(LEAST_BLOCK, BLOCK_PAIRS / n / 8 * 8));
+  const size_t block = nf_size_min(count, nf_size_max(nf_dense_block(n), BLOCK_PAIRS / n / 8 * 8));
   const size_t workers = count > block ? (size_t)task->threads : 1;
   const size_t width = block * (n + process->trend.count) + process->covariance->dimension * n;
   prediction_job job = {task,

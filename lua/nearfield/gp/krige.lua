@@ -10,6 +10,8 @@ local trend = require "nearfield.gp.trend"
 
 local krige = {}
 
+local MOST_QUADRATIC_INPUTS = 30
+
 krige.OPTIONS = {
   { "trend", "string|table|array|frame",
     help = '"constant" (the default), "linear", "quadratic", or the columns of the trend, by name or as values' },
@@ -52,6 +54,9 @@ end
 ---@return nearfield.KrigingRecipe
 local function recipe_of(who, settings, columns)
   if settings.mean and settings.trend then errors.raise(who, 'give a known "mean" or a "trend", not both') end
+  if settings.trend == "quadratic" and columns.dimension > MOST_QUADRATIC_INPUTS then
+    errors.raise(who, "a quadratic trend takes at most %d inputs, not %d", MOST_QUADRATIC_INPUTS, columns.dimension)
+  end
   local terms, noise = kernel.resolve(who, settings, columns), settings.noise
   local is_optional = noise == nil and settings.nugget == nil
   local chooses = not (settings.kernel or settings.lengths or terms[1].parts[1].kernel == "powexp")

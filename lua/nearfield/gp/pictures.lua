@@ -31,7 +31,7 @@ end
 ---@param model nearfield.Kriging
 ---@param column integer
 ---@param response string
----@return any figure
+---@return any figure, number lowest, number highest
 local function section(model, column, response)
   local along, is_whole = span(model, column, CURVE_POINTS), model.dimension == 1
   local queries = arrays.sequence(model.dimension):eq(column):reshape(1, model.dimension)
@@ -42,7 +42,7 @@ local function section(model, column, response)
     nf.plot.lines(along, (low + high) / 2, { label = is_whole and "mean" or nil, color = "black" }),
     xlabel = describe.column(model, column), ylabel = response }
   if is_whole then figure:add(nf.plot.points(model.x:column(1), model.y, { label = "data" })) end
-  return figure
+  return figure, low:min(), high:max()
 end
 
 ---@param model nearfield.Kriging
@@ -66,7 +66,13 @@ end
 local function fit_figures(model, response)
   if model.dimension == 2 then return maps(model, response) end
   local order, figures = arrays.array(model.relevance):order { descending = true }, {}
-  for k = 1, math.min(#order, MOST_SECTIONS) do figures[k] = section(model, order[k], response) end
+  local bottom, top = math.huge, -math.huge
+  for k = 1, math.min(#order, MOST_SECTIONS) do
+    local figure, lowest, highest = section(model, order[k], response)
+    figures[k], bottom, top = figure, math.min(bottom, lowest), math.max(top, highest)
+  end
+  -- On one scale, an idle input looks flat.
+  for _, figure in ipairs(#figures > 1 and bottom < top and figures or {}) do figure:set { yrange = { bottom, top } } end
   return figures
 end
 
