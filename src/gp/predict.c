@@ -198,7 +198,7 @@ static nf_status factor_covariance(nf_task *task, const nf_process *process,
   // The matrix is a difference of numbers the size of the sill, and carries their rounding.
   const double sill = nf_covariance_sill(process->covariance, process->parameters);
   double jitter = nf_posterior_least_jitter(count + process->sites.count, sill);
-  for (int attempt = 0; attempt < 8; attempt++, jitter *= 30) {
+  for (int attempt = 0; attempt < 8; attempt++) {
     bool is_definite = false;
     NF_TRY(upper_covariance(task, process, posterior, queries, count, matrix));
     for (size_t i = 0; i < count; i++)
@@ -206,6 +206,7 @@ static nf_status factor_covariance(nf_task *task, const nf_process *process,
     NF_TRY(nf_dense_factor(task, matrix, count, &is_definite));
     if (is_definite)
       return NF_OK;
+    jitter *= 30;
   }
   return nf_task_fail(task, NF_FAILED, "the covariance of the queries is not positive definite");
 }

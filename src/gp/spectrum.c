@@ -40,7 +40,7 @@ static double reach_of(const sampler *from, const nf_factor *factor) {
   double reach = 1;
   for (size_t a = factor->first_axis; a < factor->end_axis; a++) {
     const nf_axis *axis = &from->covariance->axes[a];
-    reach = fmax(reach, 4 * from->parameters[axis->length] / from->spacings[axis->column]);
+    reach = fmax(reach, 16 * from->parameters[axis->length] / from->spacings[axis->column]);
   }
   // Beyond this, a Gaussian spectrum is below rounding.
   return freedom_of(factor->shape) ? reach : fmin(reach, 5);

@@ -26,7 +26,8 @@ describe("draws", function()
   for name in pairs(reference.SHAPES) do
     it("have them as paths of the " .. name .. " kernel", function()
       for _, form in ipairs { "product", "radial" } do
-        local model = nf.krige(x, y, with(FIXED, { kernel = name, form = form, power = name == "powexp" and 1.5 or nil }))
+        local model = nf.krige(x, y, with(FIXED, { kernel = name, form = form,
+          power = name == "powexp" and 1.5 or nil }))
         check_moments(model, q, model:draw(q, { n = 1200, method = "paths", waves = 3072 }), 0.3)
       end
     end)
@@ -34,9 +35,11 @@ describe("draws", function()
 
   it("have them as paths with noise, a nugget, periods, sums, trends and neighbours", function()
     for _, settings in ipairs {
-      with(FIXED, { noise = nf.linspace(0, 0.3, 25), trend = "linear" }), with(FIXED, { nugget = 0.2, period = { 1, 0 } }),
+      with(FIXED, { noise = nf.linspace(0, 0.3, 25), trend = "linear" }), with(FIXED, { nugget = 0.2,
+        period = { 1, 0 } }),
       with(FIXED, { neighbors = 20, noise = 0.05 }),
-      { kernel = nf.kernel("gaussian", { lengths = 1, variance = 5 }) + nf.kernel("matern32", { lengths = 0.2, variance = 0.1 }) },
+      { kernel = nf.kernel("gaussian", { lengths = 1, variance = 5 }) + nf.kernel("matern32", { lengths = 0.2,
+        variance = 0.1 }) },
     } do
       local model = nf.krige(x, y, settings)
       check_moments(model, q, model:paths { n = 1000 }:at(q), 0.35)

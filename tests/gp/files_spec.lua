@@ -47,7 +47,8 @@ describe("the model file", function()
 
   it("gives a message or a working model, whatever value is damaged", function()
     local points = named(x:slice(1, 4))
-    nf.krige(points, y:slice(1, 4), { trend = "w", kernel = "powexp", noise = nf.full(0.1, 4) }):save(folder:file("m.json"))
+    nf.krige(points, y:slice(1, 4), { trend = "w", kernel = "powexp", noise = nf.full(0.1,
+      4) }):save(folder:file("m.json"))
     local saved, refused = json.decode(folder:read("m.json")), 0
     local DAMAGE = { -1, 0, 3, 1e308, 1e-308, 0.5, "text", true, false, {}, { 1 }, { a = 1 }, json.null }
     local function damage(holder)
@@ -99,7 +100,8 @@ end)
 describe("pictures", function()
   it("show the fit and its diagnostics in one, two and three dimensions", function()
     for dimension, part in ipairs { "95% interval", "standard deviation", "relevance" } do
-      local svg = nf.krige(reference.sample(2, 20, dimension), (select(2, reference.sample(2, 20, dimension)))):plot():svg()
+      local svg = nf.krige(reference.sample(2, 20, dimension), (select(2, reference.sample(2, 20,
+        dimension)))):plot():svg()
       support.contains(svg, part)
       support.contains(svg, "leave-one-out")
     end
@@ -132,7 +134,8 @@ describe("nearfield krige", function()
     assert.same({ 12, true }, { #nf.read(folder:file("grid.csv")), folder:exists("fit.svg") })
     local record = json.decode(krige("data.csv", "--y", "out", "--at", "at.csv", "--json", "--kernel", "exponential",
       "--lengths", "u=0.5,v=2", "--variance", "2", "--nugget", "0.1", "--trend", "linear").stdout)
-    local fixed = nf.krige(x, y, { kernel = "exponential", lengths = { 0.5, 2 }, variance = 2, nugget = 0.1, trend = "linear" })
+    local fixed = nf.krige(x, y, { kernel = "exponential", lengths = { 0.5, 2 }, variance = 2, nugget = 0.1,
+      trend = "linear" })
     close({ fixed.loglik, (fixed:predict(q)) }, { record.loglik, record.predictions.mean }, 0)
   end)
 

@@ -11,7 +11,8 @@ describe("the likelihood", function()
 
   it("is the normal density of the data", function()
     local r = math.exp(-1)
-    local model = nf.krige({ 0, 1 }, { 1, 3 }, { kernel = "exponential", lengths = 1, variance = 2, mean = 0, noise = 0 })
+    local model = nf.krige({ 0, 1 }, { 1, 3 }, { kernel = "exponential", lengths = 1, variance = 2, mean = 0,
+      noise = 0 })
     close(-math.log(2 * math.pi * 2 * math.sqrt(1 - r * r)) - (10 - 6 * r) / (1 - r * r) / 4, model.loglik)
   end)
 
@@ -37,7 +38,8 @@ describe("the likelihood", function()
   it("is not bettered by other lengths near the fitted ones", function()
     local many, values = reference.sample(2, 150, 2)
     values = values + 0.1 * nf.random(3):normal(150)
-    for _, settings in ipairs { { kernel = "matern32" }, { kernel = "exponential", nugget = "estimate", isotropic = true },
+    for _, settings in ipairs { { kernel = "matern32" }, { kernel = "exponential", nugget = "estimate",
+      isotropic = true },
       { kernel = "gaussian", noise = nf.full(0.01, 150) }, { kernel = "matern52", variance = 3 } } do
       local model = nf.krige(many, values, settings)
       for _, factor in ipairs { 0.7, 0.9, 1.1, 1.4 } do
@@ -91,6 +93,16 @@ describe("a default fit", function()
     end
   end)
 
+  it("is not too sure between the lines of a grid", function()
+    local f = nf.functions.branin
+    local q = f:scale(nf.random(1):uniform(500, 2))
+    for _, lines in ipairs { 4, 5, 7, 10 } do
+      local x = f:grid(lines)
+      local low, high = nf.krige(x, f(x)):interval(q, 0.95)
+      assert.is_true((f(q):gt(low) & f(q):lt(high)):mean() > 0.9)
+    end
+  end)
+
   it("is the same for any thread count, through its stages", function()
     local x, y, q = reference.sample(5, 400, 3)
     local function predictions() return { nf.krige(x, y):predict(q) } end
@@ -113,7 +125,8 @@ describe("a default fit", function()
   it("prints what it found", function()
     local x, y = reference.sample(6, 30, 2)
     local text = tostring(nf.krige(nf.frame(x):rename { "u", "v" }:with { out = y }, "out"))
-    for _, part in ipairs { "Kriging of out on 30 rows, 2 inputs", "leave-one-out RMSE", "jitter", "relevance", "length" } do
+    for _, part in ipairs { "Kriging of out on 30 rows, 2 inputs", "leave-one-out RMSE", "jitter", "relevance",
+      "length" } do
       support.contains(text, part)
     end
     local plane = nf.random(1):uniform(60, 2)
@@ -189,14 +202,16 @@ describe("hard data", function()
       local random, count, dimension = nf.random(seed), math.random(1, 12), math.random(1, 4)
       local x = random:normal(count, dimension) * (10 ^ random:integers(-9, 0, count)):as_column()
       if seed % 3 == 0 then x = (x * 2):round() end
-      local y = seed % 4 == 0 and x:sum("rows") or seed % 4 == 1 and random:integers(0, 1, count) or random:normal(count)
+      local y = seed % 4 == 0 and x:sum("rows") or seed % 4 == 1 and random:integers(0, 1, count)
+        or random:normal(count)
       local model = nf.krige(x, y, ({ {}, { trend = "quadratic" }, { noise = 0 }, { method = "local", neighbors = 3 },
         { nugget = "estimate" }, { kernel = "powexp" }, { noise = random:integers(0, 1, count) } })[seed % 7 + 1])
       local q = random:normal(5, dimension)
       model:add(q[1], 1, { noise = model.observed.noise and 0.1, refit = seed % 2 == 0 })
       local mean, variance = model:predict(q)
       assert.is_true(variance:min() >= 0)
-      for _, values in ipairs { mean, variance, model:interval(q), model:draw(q), model:paths():at(q), (model:gradient(q)) } do
+      for _, values in ipairs { mean, variance, model:interval(q), model:draw(q), model:paths():at(q),
+        (model:gradient(q)) } do
         assert.is_nil(values:find_nonfinite())
       end
       assert.is_nil(tostring(model):find("nan"))

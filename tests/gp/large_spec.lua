@@ -11,7 +11,8 @@ describe("local kriging", function()
     local x, y, q = reference.sample(1, 200, 2, 11)
     local noise = nf.linspace(0, 0.1, 200)
     for _, more in ipairs { {}, { trend = "quadratic" }, { mean = 1 }, { period = { 1, 0 } } } do
-      local index = nf.knn(x / FIXED.lengths, { k = 21, queries = q / FIXED.lengths, period = more.period and { 5, 0 } })
+      local index = nf.knn(x / FIXED.lengths, { k = 21, queries = q / FIXED.lengths,
+        period = more.period and { 5, 0 } })
       support.each_level(function()
         local model = nf.krige(x, y, with(with(FIXED, more), { neighbors = 21, noise = noise }))
         local mean, variance = model:predict(q)
@@ -70,7 +71,8 @@ describe("large jobs", function()
   end)
 
   it("stop on Ctrl-C", function()
-    local run = support.execute { "timeout", "--preserve-status", "-s", "INT", "-k", "20", "0.5", support.program, "-e", [[
+    local run = support.execute { "timeout", "--preserve-status", "-s", "INT", "-k", "20", "0.5",
+      support.program, "-e", [[
       local nf = require "nearfield"
       local x = nf.random(1):uniform(12000, 4)
       nf.krige(x, x:sum("rows"):sin(), { method = "exact" })]] }
@@ -90,7 +92,8 @@ describe("nf.variogram", function()
           local h = (period > 0 and step:minimum(period - step) or step):norm()
           local bin = h > 0 and h <= 5 and math.ceil(h / 2)
           if bin then
-            count[bin], distance[bin], gamma[bin] = count[bin] + 1, distance[bin] + h, gamma[bin] + (y[i] - y[j]) ^ 2 / 2
+            count[bin], distance[bin], gamma[bin] = count[bin] + 1, distance[bin] + h,
+              gamma[bin] + (y[i] - y[j]) ^ 2 / 2
           end
         end
       end

@@ -30,7 +30,8 @@ describe("kriging with fixed parameters", function()
     for _, form in ipairs { "product", "radial" } do
       it(("follows the formulas for the %s %s kernel, on every vector level"):format(form, name), function()
         support.each_level(function()
-          local model = nf.krige(x, y, with(FIXED, { kernel = name, form = form, power = name == "powexp" and 1.5 or nil }))
+          local model = nf.krige(x, y, with(FIXED, { kernel = name, form = form,
+            power = name == "powexp" and 1.5 or nil }))
           check(model, scaled(2, reference.correlation(name, form, LENGTHS)), x, y, q)
           check_gradients(model, q)
         end)
@@ -91,7 +92,9 @@ describe("kriging with fixed parameters", function()
     local model = nf.krige(x, y, with(FIXED, { trend = column(x) }))
     check(model, matern, x, y, q, how)
     support.fails(function() model:predict(q) end, "the trend needs its columns")
-    local function named(points) return nf.frame(points):rename { "a", "b", "c" }:with { wave = column(points), one = 1 } end
+    local function named(points)
+      return nf.frame(points):rename { "a", "b", "c" }:with { wave = column(points), one = 1 }
+    end
     local by_name = nf.krige(named(x), y, with(FIXED, { trend = { "one", "wave" } }))
     close({ model:predict(q, how.options) }, { by_name:predict(named(q)) }, 1e-10)
     support.contains(by_name.notes[1], "left out term 2 of the trend")
@@ -115,7 +118,8 @@ describe("kriging with fixed parameters", function()
   it("gives the usual interval when the variance is fixed", function()
     local model = nf.krige(x, y, with(FIXED, { noise = 0.1 }))
     local mean, variance = model:predict(q)
-    close({ mean - 1.959963984540054 * variance:sqrt(), mean + 1.959963984540054 * variance:sqrt() }, { model:interval(q) })
+    close({ mean - 1.959963984540054 * variance:sqrt(), mean + 1.959963984540054 * variance:sqrt() },
+      { model:interval(q) })
     close(mean - 0.6744897501960817 * (variance + 0.1):sqrt(), (model:interval(q, 0.5, { noise = true })))
   end)
 

@@ -39,8 +39,11 @@ end
 function reference.predict(covariance, x, y, q, how)
   local sites, queries, basis = x:totable(), q:totable(), how and how.basis or function() return { 1 } end
   local terms = basis(sites[1])
-  local function trend_at(points) return matrix(points, nf.sequence(#terms):totable(), function(p, j) return basis(p)[j] end) end
-  local K = matrix(sites, sites, function(a, b, i) return covariance(a, b) + (i and how and how.noise and how.noise[i] or 0) end)
+  local function trend_at(points)
+    return matrix(points, nf.sequence(#terms):totable(), function(p, j) return basis(p)[j] end)
+  end
+  local K = matrix(sites, sites, function(a, b, i) return covariance(a,
+    b) + (i and how and how.noise and how.noise[i] or 0) end)
   local F = trend_at(sites)
   local system = nf.stack { nf.beside { K, F }, nf.beside { F:transpose(), nf.zeros(#terms, #terms) } }
   local sides = nf.stack { matrix(sites, queries, covariance), trend_at(queries):transpose() }

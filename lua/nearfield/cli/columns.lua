@@ -43,8 +43,8 @@ function columns.numbers(who, flag, items, default)
   for i, item in ipairs(items) do
     list[i] = number_of(item)
     if not list[i] then
-      return columns.by_name(who, flag, items, function(text) return text and number_of(text) or not text and default end,
-        "one number, one for each column, or NAME=NUMBER")
+      local function read(text) return text and number_of(text) or not text and default end
+      return columns.by_name(who, flag, items, read, "one number, one for each column, or NAME=NUMBER")
     end
   end
   return #list == 1 and list[1] or list

@@ -30,7 +30,8 @@ function describe.notes(model)
   local function note(format, ...) notes[#notes + 1] = format:format(...) end
   if all.labels then note("merged %s of a site and its value", summary.count(#model - #all.values, "repeat")) end
   if all.conflict then
-    note("rows %d and %d have different values at one site; the conflict is treated as noise", table.unpack(all.conflict))
+    note("rows %d and %d have different values at one site; the conflict is treated as noise",
+      table.unpack(all.conflict))
   end
   if #all.values == 1 then
     note("there is only one site, so the lengths and the variance are guesses")
@@ -42,15 +43,17 @@ function describe.notes(model)
       list_columns(model, report.constant))
   end
   for _, bound in ipairs(report.bounds) do
-    note("the %s%s is at its %s bound", bound.kind, bound.columns and " of " .. list_columns(model, bound.columns) or "",
-      bound.side)
+    note("the %s%s is at its %s bound", bound.kind,
+      bound.columns and " of " .. list_columns(model, bound.columns) or "", bound.side)
   end
   local posterior = model.state.posterior
   if posterior and posterior.jitter > 0 then
     note("added a jitter of %.3g to the diagonal, the least that keeps it positive definite", posterior.jitter)
   end
-  for k = 1, posterior and #all.trend.pairs or 0 do
-    if posterior.triangle:get(k, k) == 0 then note("left out term %d of the trend, which the others determine", k) end
+  for k = 1, #all.trend.pairs do
+    if posterior and posterior.triangle:get(k, k) == 0 then
+      note("left out term %d of the trend, which the others determine", k)
+    end
   end
   if model.method == "local" and model.recipe.method == "auto" then
     note("with this many sites, the fit and the predictions rest on near neighbours")

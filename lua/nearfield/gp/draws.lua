@@ -51,7 +51,7 @@ end
 ---@param dimension integer
 ---@return nearfield.Array
 local function spacings_of(own, dimension)
-  return own.sites.trend.scales * (2 / #own.sites.values ^ (1 / math.min(dimension, 2.5)))
+  return own.sites.trend.scales * (2 / (#own.sites.values) ^ (1 / math.min(dimension, 2.5)))
 end
 
 ---@param who string

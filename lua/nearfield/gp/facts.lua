@@ -63,7 +63,8 @@ function facts.lengths(model)
   for _, term in ipairs(model.terms) do
     for _, part in ipairs(term.parts) do
       for k, column in ipairs(part.columns) do
-        local own, before = (part.lengths[k] or part.lengths[1]) * math.sqrt(model.variance / term.variance), lengths[column]
+        local own = (part.lengths[k] or part.lengths[1]) * math.sqrt(model.variance / term.variance)
+        local before = lengths[column]
         lengths[column] = before == math.huge and own or own / math.sqrt(1 + (own / before) ^ 2)
       end
     end

@@ -2,7 +2,7 @@
 local errors = require "nearfield.errors"
 local kernel = require "nearfield.gp.kernel"
 
----@alias nearfield.FileCheck fun(value: any, place: string)
+---@alias nearfield.FileCheck fun(value: any, place: string): any
 
 ---@param place string
 ---@param wanted string

@@ -57,7 +57,9 @@ local function context_of(who, recipe, all)
     errors.raise(who, "the values are too %s for their variance to be a number; rescale them",
       spread > 1 and "large" or "small")
   end
-  return { who = who, recipe = recipe, ranges = ranges, sizes = sizes, spread = spread, evaluations = 0, peaks = {},
+  local lines, most = sites.grid_lines(all, recipe.columns.dimension)
+  return { grid_lines = lines and most, who = who, recipe = recipe, ranges = ranges, sizes = sizes, spread = spread,
+    evaluations = 0, peaks = {},
     noise = not all.conflict and recipe.noise or recipe.noise ~= 0 and recipe.noise,
     noise_is_optional = recipe.noise_is_optional and not all.conflict }
 end

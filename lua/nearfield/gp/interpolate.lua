@@ -42,7 +42,9 @@ function interpolate.grid(who, model, settings)
     grid = type(lines) == "number" and arrays.full(lines, dimension) or lines }
   for name, value in pairs(by_column) do
     by_column[name] = points.values(value, who, ('option "%s"'):format(name))
-    if #value ~= dimension then errors.raise(who, 'option "%s" needs a value for each of the %d columns', name, dimension) end
+    if #value ~= dimension then
+      errors.raise(who, 'option "%s" needs a value for each of the %d columns', name, dimension)
+    end
   end
   local axes, nodes = {}, 1.0
   for column = 1, dimension do

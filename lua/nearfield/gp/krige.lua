@@ -82,7 +82,8 @@ function krige.fit(who, x, y, settings)
   for key, words in pairs { noise = { "none", "estimate" }, trend = { "constant", "linear", "quadratic" } } do
     local word = given[key]
     if type(word) == "string" and not (options.class_of(x) == "frame" and x:has(word)) then
-      errors.raise(who, 'option "%s" cannot be "%s", which is no column of x; %s', key, word, errors.suggest(word, words))
+      errors.raise(who, 'option "%s" cannot be "%s", which is no column of x; %s', key, word,
+        errors.suggest(word, words))
     end
   end
   local observed, columns = observations.read(who, x, given, settings, notes)

@@ -46,7 +46,9 @@ end
 ---@param count integer of sites
 ---@return integer? neighbors nil for exact prediction
 local function neighbors_for(who, recipe, count)
-  if fit.is_local(recipe, count) then return recipe.neighbors or recipe.columns.dimension <= fit.SPATIAL_DIMENSIONS and 48 or 160 end
+  if fit.is_local(recipe, count) then
+    return recipe.neighbors or recipe.columns.dimension <= fit.SPATIAL_DIMENSIONS and 48 or 160
+  end
   if count > MOST_EXACT_SITES then
     errors.raise(who, 'exact kriging takes at most %d sites, not %d; use method = "local"', MOST_EXACT_SITES, count)
   end
@@ -96,7 +98,7 @@ function models.queries(model, who, queries, settings)
   return observations.queries(who, model.recipe.columns, queries, settings.trend)
 end
 
-local VARIANCE = { "variance", "boolean", default = true, help = "false leaves out the variance, which is the slow part" }
+local VARIANCE = { "variance", "boolean", default = true, help = "false leaves out the variance, the slow part" }
 local PREDICT = options.schema("model:predict", { VARIANCE, models.TREND })
 local GRADIENT = options.schema("model:gradient", { VARIANCE, models.TREND })
 local COVARIANCE = options.schema("model:covariance", { models.TREND })
@@ -154,7 +156,7 @@ function models.joint_state(model, who, queries)
   if not own.tree or #queries == 0 then return own end
   local rows = own:rows_near(who, queries)
   if #rows > 2 * fit.EXACT_SITES then
-    errors.raise(who, "these queries rest on %d sites of a local model, and the limit is %d", #rows, 2 * fit.EXACT_SITES)
+    errors.raise(who, "these queries rest on %d sites of a local model; the limit is %d", #rows, 2 * fit.EXACT_SITES)
   end
   return state.new(who, sites.subset(own.sites, rows), own.parameters)
 end

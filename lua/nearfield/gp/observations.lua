@@ -170,7 +170,7 @@ function observations.more(who, columns, x, given)
   local noise = type(given.noise) == "number" and arrays.full(given.noise + 0.0, #matrix) or given.noise
   local tables = read_companions(who, x, { y = y, noise = noise })
   tables.x = { matrix = matrix, about = about, label = "x" }
-  tables.trend = trend_like(who, columns, x, given.trend, "the new points")
+  tables.trend = trend_like(who, columns, x, given.trend, "the new points") --[[@as any]]
   return assemble(who, tables, {})
 end
 
@@ -185,7 +185,7 @@ function observations.queries(who, columns, queries, trend)
   local matrix, about = points.like(queries, columns, who)
   local extra = trend_like(who, columns, queries, trend, "the queries")
   if not extra then return matrix end
-  align(who, { x = { matrix = matrix, about = about }, trend = extra })
+  align(who, { x = { matrix = matrix, about = about, label = "the queries" }, trend = extra })
   return arrays.beside { matrix, extra.matrix }
 end
 

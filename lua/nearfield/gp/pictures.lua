@@ -71,8 +71,9 @@ local function fit_figures(model, response)
     local figure, lowest, highest = section(model, order[k], response)
     figures[k], bottom, top = figure, math.min(bottom, lowest), math.max(top, highest)
   end
+  if #figures == 1 or bottom == top then return figures end
   -- On one scale, an idle input looks flat.
-  for _, figure in ipairs(#figures > 1 and bottom < top and figures or {}) do figure:set { yrange = { bottom, top } } end
+  for _, figure in ipairs(figures) do figure:set { yrange = { bottom, top } } end
   return figures
 end
 

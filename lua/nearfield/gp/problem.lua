@@ -24,6 +24,7 @@ local USUAL_LENGTH, PRECISION_BELOW, PRECISION_ABOVE = 0.5, 1.5, 0.01
 ---@field spread number the mean square of the values
 ---@field noise number|false `false` if it is estimated
 ---@field noise_is_optional boolean
+---@field grid_lines? integer in the longest side, if the sites lie on a grid
 ---@field evaluations integer
 ---@field peaks table<string, nearfield.Peak> the latest of each kernel
 
@@ -153,7 +154,9 @@ end
 ---@return number[]
 function problem.scaled_values(peak)
   local values = {}
-  for i, slot in ipairs(peak.problem.layout.slots) do values[i] = peak.values[i] * (slot.columns and 1 or peak.scale) end
+  for i, slot in ipairs(peak.problem.layout.slots) do
+    values[i] = peak.values[i] * (slot.columns and 1 or peak.scale)
+  end
   return values
 end
 

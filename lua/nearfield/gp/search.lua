@@ -85,7 +85,10 @@ end
 local function price_of(posed)
   local terms = posed.layout.terms
   if not posed.context.recipe.chooses_kernel or terms[1].parts[1].kernel ~= "gaussian" then return 0 end
-  return GAUSSIAN_PRICE / #posed.process.values + (terms[2] and PARAMETER_PRICE * (#terms[2].parts[1].lengths + 1) or 0)
+  local count = #posed.process.values
+  -- The rows of a grid repeat one piece of evidence about what lies between its lines.
+  local lines = math.min(posed.context.grid_lines or count, count)
+  return (GAUSSIAN_PRICE / lines + (terms[2] and PARAMETER_PRICE * (#terms[2].parts[1].lengths + 1) or 0)) * count / lines
 end
 
 --- Climbs from the best of the starts, and then asks whether the noise is worth its price.

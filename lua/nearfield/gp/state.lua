@@ -47,7 +47,7 @@ function state.new(who, all, parameters, neighbors, earlier)
     self.tree = search.build(who, neighborhoods.places(self.gauge, all.points), self.gauge.space)
   else
     local known = earlier and earlier.posterior
-    self.posterior = native.condition(who, process, known and earlier.process, known)
+    self.posterior = native.condition(who, process, earlier and known and earlier.process or nil, known)
     self.solution = native.solve(who, process, self.posterior, all.values)
   end
   return self
@@ -64,7 +64,7 @@ function State:widen(who, most)
     local before = variance
     self.neighbors = 2 * self.neighbors
     variance = predict(probes, { variance = true }).variance:mean()
-    if not (variance < WORTHWHILE_SHARE * before) then
+    if variance >= WORTHWHILE_SHARE * before then
       self.neighbors = self.neighbors // 2
       return
     end
@@ -85,7 +85,7 @@ function State:predictor(who, values)
   end
   local solution = values and native.solve(who, self.process, self.posterior, values:transpose()) or self.solution
   return function(queries, wanted)
-    return native.predict(who, self.process, self.posterior, solution, queries, wanted)
+    return native.predict(who, self.process, self.posterior, solution --[[@as any]], queries, wanted)
   end
 end
 

@@ -36,7 +36,7 @@ end
 --- A row for each bin, with the columns count, distance and gamma.
 ---@return nearfield.Frame
 function Variogram:frame()
-  return frames.frame { count = self.count, distance = self.distance, gamma = self.gamma }
+  return frames.frame({ count = self.count, distance = self.distance, gamma = self.gamma } --[[@as table]])
 end
 
 function Variogram:__tostring()

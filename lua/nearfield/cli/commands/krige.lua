@@ -88,13 +88,14 @@ local function run(given, settings)
   local queries = queries_of(model, given)
   if given.out and not queries then console.usage_error("%s: --out needs --at or --grid", WHO) end
   local predicted = queries and predictions_at(model, queries, given.level or 0.95)
-  if given.out then nf.write(given.out, table_of(queries, predicted)) end
+  local rows = queries and predicted and table_of(queries, predicted)
+  if given.out then nf.write(given.out, rows) end
   if given.json then
     local record = { rows = #model, predictions = not given.out and predicted or nil }
     for _, field in ipairs(FIELDS) do record[field] = model[field] end
     print(json.encode(record))
-  elseif predicted and not given.out then
-    nf.write("-", table_of(queries, predicted), { format = "csv" })
+  elseif rows and not given.out then
+    nf.write("-", rows, { format = "csv" })
   else
     print(describe.summary(model))
   end
