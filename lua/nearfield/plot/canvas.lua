@@ -15,7 +15,7 @@ local MOST_MARKERS, MOST_VERTICES = 10000, 40000
 -- For each marker, gnuplot's point type.
 local POINT_TYPES = { circle = 7, square = 5, triangle = 9, diamond = 13, cross = 2, plus = 1, ring = 6 }
 -- Dashes and gaps, in line widths.
-local DASHES = { dashed = { 4, 2.5 }, dotted = { 1, 2 } }
+local DASHES = { dashed = "(8,7)", dotted = "(1,5)" }
 
 ---@class nearfield.plot.Pen
 ---@field shape string a marker, "line" or "area"
@@ -129,9 +129,8 @@ end
 ---@param pen nearfield.plot.Pen
 function Canvas:add_lines(path, pen)
   local rows, color = with_color(path, pen)
-  local dash, unit = DASHES[pen.dash], self.page.format.dash(pen.size)
   self:add_rows(rows, command("lines linewidth %s dashtype %s %s", pen.size,
-    dash and command("(%s,%s)", dash[1] * unit, dash[2] * unit) or "solid", color))
+    DASHES[pen.dash] or "solid", color))
 end
 
 ---@param path nearfield.Array

@@ -20,7 +20,6 @@ end
 ---@class nearfield.plot.Format
 ---@field terminal fun(width: integer, height: integer): string
 ---@field marker number the diameter of a marker of point size 1
----@field dash fun(width: number): number the length in a dash pattern that equals a line's width
 ---@field ending string what a whole file has near its end
 ---@field tidy? fun(picture: string): string
 
@@ -29,20 +28,20 @@ page.FORMATS = {
   png = {
     terminal = function(width, height)
       local zoom = canvas.ZOOM
-      return canvas.command("pngcairo size %s,%s fontscale %s linewidth %s pointscale %s",
+      return canvas.command("pngcairo rounded size %s,%s fontscale %s linewidth %s pointscale %s",
         math.floor(width * zoom + 0.5), math.floor(height * zoom + 0.5), 0.75 * zoom, zoom, zoom)
     end,
-    marker = 6, dash = function() return 2 end, ending = "IEND",
+    marker = 6, ending = "IEND",
   },
   pdf = {
     terminal = function(width, height)
       return canvas.command("pdfcairo size %sin,%sin fontscale 0.75 linewidth 2", width / 72, height / 72)
     end,
-    marker = 6, dash = function() return 2 end, ending = "%%EOF",
+    marker = 6, ending = "%%EOF",
   },
   svg = {
     terminal = function(width, height) return canvas.command("svg size %s,%s", width, height) end,
-    marker = 7.5, dash = function() return 2 end, ending = "</svg>", tidy = tidy_svg,
+    marker = 7.5, ending = "</svg>", tidy = tidy_svg,
   },
 }
 
