@@ -19,7 +19,7 @@ for i, epsilon in ipairs(p.epsilons) do
   local test = nf.twosample(benchmark, trial,
     { noise = nf.noise.relative(epsilon), permutations = p.permutations, seed = p.seed })
   counted[i], extrapolated[i] = test.p, test.extrapolated_p
-  print(("ε = %.2f   p %s %-8.3g standardized %.2f"):format(epsilon, test.at_floor and "≤" or "=", test.p,
+  print(("ε = %.3f   p %s %-8.3g standardized %.2f"):format(epsilon, test.at_floor and "≤" or "=", test.p,
     test.standardized))
 end
 

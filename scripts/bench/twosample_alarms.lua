@@ -100,6 +100,10 @@ local CASES = {
     return random:normal(200, 2), random:normal(200, 2) + 0.3 * random:normal(2) + shift,
       { noise = { trial = nf.noise.shift(0.3) }, noise_draws = 30 }
   end },
+  { "noise: common shifts of sd 0.5 in 8-D", function(random, shift)
+    return random:normal(200, 8) + 0.5 * random:normal(8), random:normal(200, 8) + 0.5 * random:normal(8) + shift,
+      { noise = nf.noise.shift(0.5) }
+  end },
   { "weights: by position", weighted(off_centre) },
   { "weights: Pareto tail", weighted(pareto) },
   { "weights: 24% negative", weighted(cancelled) },
@@ -109,6 +113,10 @@ local CASES = {
   { "regions: equal sizes", both(gaussian(2)), has_region },
   { "regions: 1000 against 100, 4-D", both(gaussian(4), 1000, 100), has_region },
   { "regions: weights by position", weighted(off_centre), has_region },
+  { "regions: common shift of sd 0.3", function(random, shift)
+    return random:normal(200, 2), random:normal(200, 2) + 0.3 * random:normal(2) + shift,
+      { noise = { trial = nf.noise.shift(0.3) }, noise_draws = 30 }
+  end, has_region },
   { "any of 10 trial samples", function(random, shift)
     local trials = { random:normal(200, 2) + shift }
     for i = 2, 10 do trials[i] = random:normal(200, 2) end

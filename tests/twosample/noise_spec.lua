@@ -71,6 +71,31 @@ describe("a test with noise", function()
     assert.is_true(rejected(5, draw(1.2, noise)) >= 0.8)
   end)
 
+  describe("that shifts whole samples", function()
+    local function shifted(dimension, true_sd, stated_sd)
+      return function(random)
+        local function draw() return random:normal(100, dimension) + true_sd * random:normal(dimension) end
+        return draw(), draw(), { noise = nf.noise.shift(stated_sd), noise_draws = 20 }
+      end
+    end
+
+    it("takes such shifts for no discovery, in many columns or where they are overstated", function()
+      assert.is_true(rejected(20, shifted(12, 0.5, 0.5)) <= 0.15)
+      assert.is_true(rejected(10, shifted(12, 0.3, 1)) == 0)
+      assert.is_true(rejected(10, shifted(12, 0.5, 0.02)) >= 0.6)
+    end)
+
+    it("takes them for no region, but still finds a bump", function()
+      local random = nf.random(1)
+      local b, t = random:normal(600, 2), random:normal(600, 2) + 0.4
+      local function regions(trial, noise) return nf.twosample(b, trial, { noise = noise, noise_draws = 20 }):regions() end
+      assert.is_true(#regions(t, nf.noise.absolute(0.3)) > 0)
+      assert.equal(0, #regions(t, nf.noise.shift(0.3)))
+      local bump = regions(nf.stack { t - 0.4, 0.05 * random:normal(80, 2) + 1 }, nf.noise.shift(0.03))[1]
+      assert.is_true(bump.at_floor and bump.rows:gt(600):sum() >= 70)
+    end)
+  end)
+
   it("takes each row's errors from columns, which it does not compare", function()
     local random = nf.random(1)
     local b = nf.frame { x = random:normal(1500) + 1.5 * random:normal(1500), dx = nf.full(1.5, 1500) }

@@ -7,6 +7,7 @@ local options = require "nearfield.options"
 local patches = require "nearfield.twosample.patches"
 local scans = require "nearfield.twosample.scan"
 local significance = require "nearfield.twosample.significance"
+local smearing = require "nearfield.twosample.smearing"
 local summary = require "nearfield.summary"
 
 local regions = {}
@@ -115,35 +116,48 @@ local function add_regions(result, pair, found, maxima, limit)
   end
 end
 
+--- The null of the search with the samples' common shifts, if they have any. Noise in each row needs no
+--- allowance: once it is alike in both samples, the permutations hold it.
+---@param maxima nearfield.Array
+---@param pair nearfield.Samples
+---@param noise? nearfield.Smearing
+---@return nearfield.Array
+local function with_shifts(maxima, pair, noise)
+  local changes = noise and noise:shift_changes(function(b, t, about)
+    local scan <close> = scans.new(SCHEMA.who, b, t, pair.settings, about)
+    return top_score(scan)
+  end, #maxima)
+  return changes and maxima + smearing.repeated(changes:maximum(0), #maxima) or maxima
+end
+
 --- Scans the samples. The scan's lists are freed on return, before regions are described.
 ---@param pair nearfield.Samples
+---@param noise? nearfield.Smearing
 ---@param permutations integer
 ---@param allowed integer a patch needs fewer permutations than this to do as well
 ---@return nearfield.Patch[] found, nearfield.Array maxima, number least_p
-local function search(pair, permutations, allowed)
+local function search(pair, noise, permutations, allowed)
   local scan <close> = scans.new(SCHEMA.who, pair.benchmark.scaled, pair.trial.scaled, pair.settings, pair:about())
   if #scan.sizes == 0 then return {}, nf.zeros(0), 1.0 end
   local excess, deficit = scan:maxima(1, permutations)
-  local maxima = excess:maximum(deficit):sort { descending = true }
+  local maxima = with_shifts(excess:maximum(deficit), pair, noise):sort { descending = true }
   return patches.find(pair, scan, maxima[allowed] or -math.huge), maxima,
     (maxima:ge(top_score(scan)):sum() + 1) / (permutations + 1)
 end
 
 ---@param pair nearfield.Samples
+---@param noise? nearfield.Smearing
 ---@param given? table
 ---@return nearfield.Regions
-function regions.find(pair, given)
+function regions.find(pair, noise, given)
   local settings = SCHEMA:check(given)
   local allowed = math.floor(settings.level * (settings.permutations + 1) + 1e-9)
   if allowed == 0 then
     errors.raise(SCHEMA.who, "level %g needs at least %.0f permutations", settings.level, 1 / settings.level)
   end
-  local found, maxima, least_p = search(pair, settings.permutations, allowed)
+  local found, maxima, least_p = search(pair, noise, settings.permutations, allowed)
   local result = setmetatable({ level = settings.level, least_p = least_p, notes = {} }, Regions)
   if #found > 0 then add_regions(result, pair, found, maxima, settings.limit) end
-  if #found > 0 and pair.settings.noise then
-    table.insert(result.notes, "the p-values of regions are not widened by noise")
-  end
   return result
 end
 

@@ -27,6 +27,7 @@ local TOO_ALIKE = -4
 ---@field noise? string the models, in words
 ---@field without_noise? nearfield.Significance of the samples as they were measured
 ---@field package samples nearfield.Samples
+---@field package smearing? nearfield.Smearing
 local Test = { __name = "nearfield.twosample" }
 Test.__index = Test
 
@@ -34,7 +35,7 @@ Test.__index = Test
 ---@param given? table
 ---@return nearfield.Regions
 function Test:regions(given)
-  return require("nearfield.twosample.regions").find(self.samples, given)
+  return require("nearfield.twosample.regions").find(self.samples, self.smearing, given)
 end
 
 --- The trial rows as they were given, with two more columns: `score`, and `region`, which is 0 outside them all.
@@ -144,13 +145,13 @@ function test.run(pair, noise)
   ---@cast result table
   result.samples, result.scores = pair, pair:for_each_row(statistics.standardize(measurement.log_ratios))
   result.statistic, result.parts, result.seen_by = measurement.name, measurement.parts, measurement.seen_by
-  result.k, result.columns = pair.settings.k, pair:columns()
+  result.k, result.columns, result.smearing = pair.settings.k, pair:columns(), noise
   result.sizes = { benchmark = #pair.benchmark.points, trial = #pair.trial.points }
   local notes = {}
   for _, list in ipairs { pair.notes, measurement.notes, result.notes } do
     table.move(list, 1, #list, #notes + 1, notes)
   end
-  if measurement.name == "kl" and result.standardized < TOO_ALIKE then
+  if measurement.name == "kl" and result.standardized < TOO_ALIKE and result.p < 0.05 then
     table.insert(notes, "TS is far below its null: the trial sample may be the wider one, or the samples may share "
       .. "events that were saved with different digits")
   end
