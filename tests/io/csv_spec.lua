@@ -77,6 +77,8 @@ describe("CSV", function()
       { "a,b\nm,s\n1,2\n", "line 1 or line 2", { skip = 2, names = { "a", "b" } }, { a = 1, b = 2 } },
       { "0,1,2\n0.5,1.5,2.5\n", "header = true", { header = true }, { ["0"] = 0.5, ["1"] = 1.5, ["2"] = 2.5 } },
       { "a,b,c\n1,2\n3,4\n", "line 1 has 3 names", { skip = 1 }, { x1 = 1, x2 = 2 } },
+      { "   a  b\n0 .5 2\n1 .7 3\n", "row numbers", { skip = 1, names = { "row", "a", "b" } },
+        { row = 0, a = 0.5, b = 2 } },
       { "a,b\nu,1\nv,2\nTotal,3\n", "line 4) is a total", { rows = { 1, -2 } }, { a = "u", b = 1 } },
       { "\xB5,b\n1,2\n", "not UTF-8", { encoding = "windows-1252" }, { ["µ"] = 1, b = 2 } },
     } do

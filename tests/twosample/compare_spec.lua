@@ -49,6 +49,15 @@ describe("nearfield compare", function()
     assert.same({ 200 }, { result.sizes.trial, result.regions })
   end)
 
+  it("has the flags that an ambiguous file's message asks for", function()
+    folder:write("m.csv", "x;y\nGeV;cm\n1,250;2\n2,500;-999\n3,125;1\n")
+    folder:write("n.csv", "x;y\nGeV;cm\n1,500;3\n2,750;5\n4,125;4\n")
+    local run = support.run({ "compare", "m.csv", "n.csv", "--skip", "2", "--names", "x,y", "--decimal", ",", "--na",
+      "-999", "--missing", "drop", "--k", "1", "--json" }, { folder = folder })
+    support.close(nf.ts({ { 1.25, 2 }, { 3.125, 1 } }, { { 1.5, 3 }, { 2.75, 5 }, { 4.125, 4 } }, { k = 1 }),
+      json.decode(run.stdout).ts)
+  end)
+
   it("corrects for several trial files", function()
     local result = json.decode(compare("u.csv", "--json", "--columns", "pt").stdout)
     assert.same({ "t.csv", "u.csv" }, { result.trials[1].name, result.trials[2].name })

@@ -30,11 +30,9 @@ local FOREIGN_EXTENSIONS = { "h5", "hdf5", "hdf", "npz", "xlsx", "xls", "parquet
 local FORMAT_OF_OPTION = { separator = "csv", decimal = "csv", header = "csv", skip = "csv", names = "csv",
   na = "csv", text = "csv", encoding = "csv", dataset = "hdf5" }
 
-local read_schema = options.schema("nf.read", {
-  { "columns", "list|string", help = "the columns to read, by name or number" },
-  { "rows", "integer|list", min = 0, help = "how many rows to read, or { first, last, step }" },
-  { "format", "string", choices = { "csv", "npy", "json", "hdf5" }, help = "if the file's start and name mislead" },
-  { "dataset", "string", help = "the dataset or group of an HDF5 file that holds several" },
+--- The options that settle how a CSV file is laid out.
+---@type nearfield.Option[]
+tables.CSV_OPTIONS = {
   { "separator", "string", help = 'the character between cells; " " is any run of spaces (default: detected)' },
   { "decimal", "string", choices = { ".", "," }, help = "the decimal mark (default: detected)" },
   { "header", "boolean", help = "whether a line of names comes first (default: detected)" },
@@ -43,7 +41,14 @@ local read_schema = options.schema("nf.read", {
   { "na", "list", help = "further spellings of a missing value, such as -999" },
   { "text", "list|string", help = "columns to keep as text" },
   { "encoding", "string", help = 'such as "windows-1252" (default: UTF-8)' },
-})
+}
+
+local read_schema = options.schema("nf.read", {
+  { "columns", "list|string", help = "the columns to read, by name or number" },
+  { "rows", "integer|list", min = 0, help = "how many rows to read, or { first, last, step }" },
+  { "format", "string", choices = { "csv", "npy", "json", "hdf5" }, help = "if the file's start and name mislead" },
+  { "dataset", "string", help = "the dataset or group of an HDF5 file that holds several" },
+}, tables.CSV_OPTIONS)
 
 local write_schema = options.schema("nf.write", {
   { "format", "string", choices = { "csv", "npy", "json" }, help = "default: by the extension, or else csv" },

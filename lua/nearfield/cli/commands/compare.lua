@@ -6,6 +6,7 @@ local many = require "nearfield.twosample.many"
 local nf = require "nearfield"
 local record = require "nearfield.twosample.record"
 local slurm = require "nearfield.study.slurm"
+local tables = require "nearfield.io.tables"
 
 local WHO = "nearfield compare"
 
@@ -37,7 +38,9 @@ local function read(path, side, given, options)
     if type(column) ~= "string" then columns = nil end
   end
   local datasets = given.dataset or {}
-  return nf.read(path, { columns = columns, rows = given.rows, dataset = datasets[side] or datasets[1] })
+  local settings = { columns = columns, rows = given.rows, dataset = datasets[side] or datasets[1] }
+  for _, option in ipairs(tables.CSV_OPTIONS) do settings[option[1]] = given[option[1]] end
+  return nf.read(path, settings)
 end
 
 ---@param given table
@@ -72,6 +75,23 @@ local function compare_one(given, options)
   if given.plot then test:plot(given.plot, { regions = regions or {} }) end
 end
 
+local FLAGS = {
+  { "json", "boolean", help = "print the result as JSON" },
+  { "plot", "string", file = true, help = "draw the null and the scored samples in this PNG, SVG or PDF file" },
+  { "scored", "string", file = true, help = "write the trial rows to this file, with their score and region" },
+  { "regions", "boolean", default = true, help = "look for regions where the samples differ" },
+  { "level", "number", above = 0, max = 1, help = "the largest corrected p of a region (default: 0.05)" },
+  { "region_permutations", "integer", min = 1, help = "how many the regions' p-values rest on (default: 1000)" },
+  { "period", "list", help = "periodic columns, such as phi1,phi2 (a period of 2pi) or longitude=360" },
+  { "absolute_noise", "list", help = "the sd of Gaussian noise in both samples: 0.5, or pt=0.5,eta=0.01" },
+  { "relative_noise", "list", help = "the same, as a share of each value" },
+  { "errors", "list", items = "string", help = "columns that hold each row's noise, such as pt=pt_error" },
+  { "dataset", "list", items = "string", help = "the HDF5 dataset or group; or the benchmark's and the trial's" },
+  { "rows", "integer|list", min = 1, help = "read only this many rows of each file, or FIRST,LAST,STEP" },
+  table.unpack(tables.CSV_OPTIONS),
+}
+table.move(slurm.FLAGS, 1, #slurm.FLAGS, #FLAGS + 1, FLAGS)
+
 return {
   summary = "test whether two samples differ, and show where",
   description = "Reads tables, matches their columns by name, and runs the nearest-neighbour two-sample test.",
@@ -79,21 +99,7 @@ return {
     { "benchmark", "string", help = "the file of the reference sample" },
     { "trial", "string", many = true, help = "the file to test against it; with several, p is corrected for that" },
   },
-  flags = {
-    { "json", "boolean", help = "print the result as JSON" },
-    { "plot", "string", file = true, help = "draw the null and the scored samples in this PNG, SVG or PDF file" },
-    { "scored", "string", file = true, help = "write the trial rows to this file, with their score and region" },
-    { "regions", "boolean", default = true, help = "look for regions where the samples differ" },
-    { "level", "number", above = 0, max = 1, help = "the largest corrected p of a region (default: 0.05)" },
-    { "region_permutations", "integer", min = 1, help = "how many the regions' p-values rest on (default: 1000)" },
-    { "period", "list", help = "periodic columns, such as phi1,phi2 (a period of 2pi) or longitude=360" },
-    { "absolute_noise", "list", help = "the sd of Gaussian noise in both samples: 0.5, or pt=0.5,eta=0.01" },
-    { "relative_noise", "list", help = "the same, as a share of each value" },
-    { "errors", "list", items = "string", help = "columns that hold each row's noise, such as pt=pt_error" },
-    { "dataset", "list", items = "string", help = "the HDF5 dataset or group; or the benchmark's and the trial's" },
-    { "rows", "integer|list", min = 1, help = "read only this many rows of each file, or FIRST,LAST,STEP" },
-    table.unpack(slurm.FLAGS),
-  },
+  flags = FLAGS,
   schema = many.SCHEMA,
   run = function(given, options)
     options.noise, options.executor = noise_of(given), slurm.from_flags(WHO, given)

@@ -255,6 +255,10 @@ local function read_odd_header(source, found, above, first_row)
     found.names = cells
   elseif #cells == width - 1 and first_row.kinds:find("^[qI]") then
     found.names = { "", table.unpack(cells) }
+  elseif #cells == width - 1 and #cells > 1 and first_row.kinds:find("^i") and found.dialect.separator == " " then
+    local line = line_of(source, above)
+    source.fail("line %d is a title, or names all columns but a first one of row numbers; give skip = %d, "
+      .. 'and "names" if it is a header', line, line)
   elseif #cells < width and #cells > 1 and fits(first_row, #cells) then
     found.names, found.width = cells, #cells
   elseif #cells == 1 and width == 2 and text_of(source, first_row):find("^%s*%-?%d+,%d") then
