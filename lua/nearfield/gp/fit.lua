@@ -12,7 +12,7 @@ fit.EXACT_SITES = 5000
 fit.VECCHIA_NEIGHBORS = 30
 fit.SPATIAL_DIMENSIONS = 3
 
-local PILOT_SITES, CHOOSING_SITES, FINAL_SITES = 150, 1200, 3500
+local PILOT_SITES, MIDDLE_SITES, CHOOSING_SITES, FINAL_SITES = 150, 450, 1200, 3500
 local CHOOSING_CONDITIONALS, FINAL_CONDITIONALS = 2000, 20000
 -- Estimated noise below this share of the data's variance only steadies the arithmetic.
 local JITTER_SHARE = 1e-5
@@ -130,6 +130,7 @@ local function fit_exactly(context, all, earlier)
   local stage = exact_stage(context, all, PILOT_SITES + 5 * #context.ranges)
   local peak = search.choose(stage, search.from_scratch(stage))
   if stage.sites == all then return peak end
+  if #all.values >= 2 * MIDDLE_SITES then peak = search.again(exact_stage(context, all, MIDDLE_SITES), peak) end
   stage = exact_stage(context, all, CHOOSING_SITES)
   peak = search.choose(stage, search.finer(stage, search.again(stage, peak)))
   if stage.sites == all or fit.is_local(context.recipe, #all.values) then return peak end

@@ -101,6 +101,10 @@ end
 local function settle(stage, posed, starts, rival)
   local price = price_of(posed)
   local how = { steps = MOST_STEPS, tolerance = stage.tolerance, rival = rival and rival.score + price or -math.huge }
+  if posed.context.recipe.chooses_kernel and posed.layout.terms[2] then
+    -- On many sites the blend creeps along ridges, where its predictions no longer change.
+    how.tolerance = how.tolerance + math.min(4, (#stage.sites.values / 500) ^ 2)
+  end
   local peak = posed:climb(best_start(posed, starts), how)
   local is_optional = stage.context.noise_is_optional
   peak.score = peak.reached - price - (is_optional and NOISE_PRICE or 0)
