@@ -57,6 +57,13 @@ describe("identical rows", function()
     end
   end
 
+  it("are jittered anew for each data set, so that one seed has no bias", function()
+    local random, standardized = nf.random(1), nf.zeros(60)
+    local function flags() return random:uniform(200):lt(0.05):astype("integer") end
+    for i = 1, #standardized do standardized[i] = nf.twosample(flags(), flags(), { permutations = 99 }).standardized end
+    support.close({ 0, 1 }, { standardized:mean(), standardized:std() }, 0.3)
+  end)
+
   it("lose nothing when a sample holds each row twice", function()
     local random = nf.random(1)
     local b, t = random:normal(100, 2), random:normal(80, 2)

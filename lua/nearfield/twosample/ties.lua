@@ -21,6 +21,7 @@ local PATTERN = 8
 local FEWEST_ROWS = 60
 -- Jitter needs room for about a thousand doubles for each row of a cell.
 local RESOLUTION = 2e-13
+local CHECKSUM_PRIME = 65521
 
 ---@class nearfield.Cells the sets of identical rows
 ---@field of nearfield.Array the cell of each pooled row
@@ -190,7 +191,9 @@ function ties.resolve(pooled, size, settings, notes)
   if settings.ties == "keep" then return nil end
   local of, firsts = pooled:groups()
   if #firsts == #pooled then return nil end
-  local random = nf.random { seed = settings.seed, stream = "twosample.ties" }
+  -- With few cells, TS is mostly the jitter's. One jitter for all data of a size would bias every such test alike.
+  local checksum = (of % CHECKSUM_PRIME * (nf.sequence(#of) % CHECKSUM_PRIME)):sum()
+  local random = nf.random { seed = settings.seed, stream = "twosample.ties " .. checksum }
   local rows = settings.ties == "auto" and without_whole_copies(of, size, random) or nf.sequence(#pooled)
   local cells = cells_of(pooled, rows, size)
   local quota = decide_quota(cells, settings.ties, random)
