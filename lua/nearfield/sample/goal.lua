@@ -6,6 +6,7 @@ local MODULES = {
   variance = "nearfield.sample.goals.variance",
   minimum = "nearfield.sample.goals.extreme",
   maximum = "nearfield.sample.goals.extreme",
+  level = "nearfield.sample.goals.level",
   score = "nearfield.sample.goals.score",
 }
 
@@ -13,7 +14,7 @@ local MODULES = {
 ---@class nearfield.Goal
 ---@field name string
 ---@field propose fun(view: nearfield.SampleView): any, string? a point of the unit cube, and why
----@field start? fun(domain: nearfield.Domain, budget: integer?): integer|nearfield.Array
+---@field start? fun(domain: nearfield.Domain, budget: integer?): integer|nearfield.Array|nil
 ---@field surrogate? table|fun(view: nearfield.SampleView): table
 ---@field settled? fun(view: nearfield.SampleView): string?
 ---@field report? fun(view: nearfield.SampleView, found: nearfield.Found): string[][]?

@@ -2,5 +2,6 @@
 return {
   sample = "nearfield.sample.loop",
   sampler = "nearfield.sample.sampler",
+  distribution = "nearfield.sample.distribution",
   goal = "nearfield.sample.goal",
 }

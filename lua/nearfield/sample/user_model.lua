@@ -31,22 +31,24 @@ end
 function metatable.__len(model) return #model.kriging end
 function metatable.__tostring(model) return tostring(model.kriging) end
 
+---@param who string
 ---@param domain nearfield.Domain
 ---@param j integer
 ---@param value any
 ---@return integer
-local function position_of(domain, j, value)
+local function position_of(who, domain, j, value)
   for position, item in ipairs(domain.space.ranges[j].values) do
     if item == value then return position end
   end
-  return errors.raise(WHO, '%s is not among the values of "%s"', errors.describe(value), domain.names[j])
+  return errors.raise(who, '%s is not among the values of "%s"', errors.describe(value), domain.names[j])
 end
 
 --- Queries as numbers in the user's units, with the items of a list of text as their positions.
 ---@param domain nearfield.Domain
 ---@param queries any points, or one setting by name
+---@param who string
 ---@return nearfield.Array
-function user_models.numbers(domain, queries)
+function user_models.numbers(domain, queries, who)
   local is_plain = type(queries) == "table" and not options.class_of(queries)
   if is_plain and queries[1] == nil and next(queries) then
     queries = frames.frame(type(select(2, next(queries))) == "table" and queries or { queries })
@@ -57,16 +59,16 @@ function user_models.numbers(domain, queries)
   for j, name in ipairs(domain.names) do
     if domain.is_text[j] and options.class_of(queries) == "frame" then
       local positions = {}
-      for i = 1, #queries do positions[i] = position_of(domain, j, queries:row(i)[name]) end
+      for i = 1, #queries do positions[i] = position_of(who, domain, j, queries:row(i)[name]) end
       queries = queries:with { [name] = positions }
     elseif domain.is_text[j] and is_plain and type(queries[1]) == "table" then
       for i, row in ipairs(queries) do
         rows[i] = rows[i] or table.move(row, 1, #row, 1, {})
-        if type(row[j]) ~= "number" then rows[i][j] = position_of(domain, j, row[j]) end
+        if type(row[j]) ~= "number" then rows[i][j] = position_of(who, domain, j, row[j]) end
       end
     end
   end
-  return (point_sets.like(rows[1] and rows or type(queries) == "number" and { queries } or queries, domain, WHO))
+  return (point_sets.like(rows[1] and rows or type(queries) == "number" and { queries } or queries, domain, who))
 end
 
 ---@param domain nearfield.Domain
@@ -89,7 +91,7 @@ end
 
 for _, name in ipairs { "predict", "interval", "covariance", "draw" } do
   Scaled[name] = function(self, queries, ...)
-    return self.kriging[name](self.kriging, scaled(self.domain, user_models.numbers(self.domain, queries)), ...)
+    return self.kriging[name](self.kriging, scaled(self.domain, user_models.numbers(self.domain, queries, WHO)), ...)
   end
 end
 
@@ -99,7 +101,7 @@ function Scaled:loo() return self.kriging:loo() end
 ---@param queries any
 ---@return nearfield.Array of_mean, nearfield.Array of_variance, nearfield.Array mean, nearfield.Array variance
 function Scaled:gradient(queries)
-  local points = user_models.numbers(self.domain, queries)
+  local points = user_models.numbers(self.domain, queries, WHO)
   local of_mean, of_variance, mean, variance = self.kriging:gradient(scaled(self.domain, points))
   local stretch = log_axes(self.domain):choose(points, 1.0)
   return of_mean / stretch, of_variance / stretch, mean, variance
