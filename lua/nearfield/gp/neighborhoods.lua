@@ -23,7 +23,7 @@ function neighborhoods.gauge(terms)
   for _, term in ipairs(terms) do
     for _, part in ipairs(term.parts) do
       for k, column in ipairs(part.columns) do
-        shortest[column] = math.min(shortest[column] or math.huge, (assert(part.lengths[k] or part.lengths[1])))
+        shortest[column] = math.min(shortest[column] or math.huge, part.lengths[k] or part.lengths[1] or math.huge)
       end
     end
   end

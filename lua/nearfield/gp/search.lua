@@ -88,7 +88,8 @@ local function price_of(posed)
   local count = #posed.process.values
   -- The rows of a grid repeat one piece of evidence about what lies between its lines.
   local lines = math.min(posed.context.grid_lines or count, count)
-  return (GAUSSIAN_PRICE / lines + (terms[2] and PARAMETER_PRICE * (#terms[2].parts[1].lengths + 1) or 0)) * count / lines
+  local further = terms[2] and #terms[2].parts[1].lengths + 1 or 0
+  return (GAUSSIAN_PRICE / lines + PARAMETER_PRICE * further) * count / lines
 end
 
 --- Climbs from the best of the starts, and then asks whether the noise is worth its price.

@@ -79,7 +79,8 @@ end
 --- If the sites lie on a grid, the places of its lines in each input that has at least three.
 ---@param all nearfield.Sites
 ---@param dimension integer
----@return table<integer, nearfield.Array>? lines by column, integer? most lines in one column
+---@return table<integer, nearfield.Array>? lines by column
+---@return integer? most lines in one column
 function sites.grid_lines(all, dimension)
   local lines, most = {}, 0
   for column = 1, dimension do
@@ -87,7 +88,7 @@ function sites.grid_lines(all, dimension)
     if 3 * #places > #all.values then return nil end
     lines[column], most = #places >= 3 and places:sort() or nil, math.max(most, #places)
   end
-  return next(lines) and lines, most
+  return next(lines) and lines or nil, most
 end
 
 --- The table that the engine reads as a process. It still needs its `parameters`.
