@@ -3,13 +3,14 @@
 #include <errno.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 
 // Returns 0 or an error number.
-static int start(const nf_gnuplot *run, pid_t *child) {
+static int spawn(const nf_gnuplot *run, char *const *variables, pid_t *child) {
   char *const arguments[] = {"gnuplot", "--default-settings", NULL};
   FILE *const streams[] = {run->script, run->picture, run->messages};
   posix_spawn_file_actions_t actions;
@@ -19,8 +20,23 @@ static int start(const nf_gnuplot *run, pid_t *child) {
   for (int i = 0; i < 3 && !error; i++)
     error = posix_spawn_file_actions_adddup2(&actions, fileno(streams[i]), i);
   if (!error)
-    error = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
+    error = posix_spawnp(child, arguments[0], &actions, NULL, arguments, variables);
   posix_spawn_file_actions_destroy(&actions);
+  return error;
+}
+
+// The script is UTF-8, which gnuplot warns about in any other locale. The first of a name counts.
+static int start(const nf_gnuplot *run, pid_t *child) {
+  size_t count = 0;
+  while (environ[count])
+    count++;
+  char **variables = malloc((count + 2) * sizeof *variables);
+  if (!variables)
+    return ENOMEM;
+  variables[0] = "LC_ALL=C.UTF-8";
+  memcpy(variables + 1, environ, (count + 1) * sizeof *variables);
+  const int error = spawn(run, variables, child);
+  free(variables);
   return error;
 }
 
