@@ -4,6 +4,7 @@ local options = require "nearfield.options"
 
 local engine = {}
 
+--- Nearfield's version, as text.
 engine.version = native.version
 
 --- Seconds of wall time since an arbitrary moment.

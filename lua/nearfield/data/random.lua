@@ -160,7 +160,9 @@ end
 
 --- The standard normal distribution function and its inverse, on a number or an array.
 random.normal = {
+  --- The share of the standard normal distribution below a number, or below each value of an array.
   cdf = on_numbers_too(native.elementwise.normal_cdf),
+  --- The inverse of `nf.normal.cdf`.
   quantile = on_numbers_too(native.elementwise.normal_quantile),
 }
 

@@ -6,7 +6,11 @@ local points = require "nearfield.data.points"
 
 local width = {}
 
-local SCHEMA = options.schema("regions:width", {
+---@class nearfield.Objects
+--- The extent of each hull or region along a direction.
+---@field width fun(self: nearfield.Objects, direction: nearfield.Values, given?: table): nearfield.Array
+
+local SCHEMA = options.schema("objects:width", {
   { "through", "list|array", help = "a point: measure only along the line through it (in the plane)" },
 })
 

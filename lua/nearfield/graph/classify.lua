@@ -7,6 +7,7 @@ local native = require "nearfield.native.graph"
 local options = require "nearfield.options"
 local rules = require "nearfield.graph.rules"
 
+--- Ways for `nf.classify` to make classes.
 ---@class nearfield.by
 local by = {}
 

@@ -207,7 +207,9 @@ local function reference_lines(name, upright)
   end
 end
 
+--- Upright lines across the whole figure: `nf.plot.vline(x, options)`, with one place or several.
 charts.vline = reference_lines("vline", true)
+--- Level lines across the whole figure: `nf.plot.hline(y, options)`, with one place or several.
 charts.hline = reference_lines("hline", false)
 
 return charts

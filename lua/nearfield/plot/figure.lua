@@ -73,10 +73,8 @@ local function split(who, given, rule)
   return items, named
 end
 
----@alias nearfield.Picture nearfield.Layer|nearfield.Figure|nearfield.Panels
-
 --- Returns the picture's bytes, or says on standard error that gnuplot is missing.
----@param picture nearfield.Picture
+---@param picture nearfield.Drawable
 ---@param who string
 ---@param format nearfield.plot.Format
 ---@param given table?
@@ -94,35 +92,39 @@ end
 
 local SELF = { "the value before the colon", "layer|figure|panels" }
 
+---@class nearfield.Drawable
+---@field contents fun(self: any, who: string, given: table?): nearfield.Figure[], table
+local Drawable = {}
+
 --- Writes a PNG, SVG or PDF file, as its extension says. A failure leaves any earlier file as it was.
----@param picture nearfield.Picture
 ---@param path string
----@param given? table options for this file alone
+---@param given? table the figure's options, for this file alone
 ---@return string? path nil if gnuplot is missing
 ---@return string? message
-function figures.save(picture, path, given)
+function Drawable:save(path, given)
   local who = "figure:save"
-  options.argument(who, picture, SELF)
+  options.argument(who, self, SELF)
   options.argument(who, path, { "the path", "string" })
   local format = page.FORMATS[path:lower():match("%.(%a+)$")]
   if not format then errors.raise(who, 'the name "%s" must end in .png, .svg or .pdf', path) end
-  local bytes, message = render(picture, who, format, given, path)
+  local bytes, message = render(self, who, format, given, path)
   if not bytes then return nil, message end
   require("nearfield.io.disk").write(path, bytes, who)
   return path
 end
 
 --- The picture as an `<svg>` element that needs no other file.
----@param picture nearfield.Picture
----@param given? table options for this picture alone
+---@param given? table the figure's options, for this picture alone
 ---@return string? svg nil if gnuplot is missing
 ---@return string? message
-function figures.svg(picture, given)
-  options.argument("figure:svg", picture, SELF)
-  return render(picture, "figure:svg", page.FORMATS.svg, given, "the picture")
+function Drawable:svg(given)
+  options.argument("figure:svg", self, SELF)
+  return render(self, "figure:svg", page.FORMATS.svg, given, "the picture")
 end
 
----@class nearfield.Figure
+figures.save, figures.svg = Drawable.save, Drawable.svg
+
+---@class nearfield.Figure: nearfield.Drawable
 ---@field layers nearfield.Layer[]
 ---@field settings table
 local Figure = { __name = "nearfield.figure", save = figures.save, svg = figures.svg }
@@ -148,7 +150,7 @@ function Figure:add(...)
 end
 
 --- Changes options.
----@param given table
+---@param given table those of `nf.plot.figure`
 ---@return nearfield.Figure self
 function Figure:set(given)
   options.argument("figure:set", self, { SELF[1], "figure" })
@@ -173,7 +175,7 @@ function Figure:__tostring()
   return summary.text(("Figure%s of %s"):format(title, summary.count(#self.layers, "layer")), facts)
 end
 
----@class nearfield.Panels
+---@class nearfield.Panels: nearfield.Drawable
 ---@field figures nearfield.Figure[]
 ---@field settings table
 local Panels = { __name = "nearfield.panels", save = figures.save, svg = figures.svg }

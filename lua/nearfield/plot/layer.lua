@@ -32,7 +32,7 @@ layer.BY_ROW = {
 ---@field sample? string its shape in the legend
 ---@field color? integer
 
----@class nearfield.Layer
+---@class nearfield.Layer: nearfield.Drawable
 ---@field kind string
 ---@field style table its checked options
 ---@field look nearfield.plot.Look

@@ -5,6 +5,7 @@ local options = require "nearfield.options"
 local points = require "nearfield.data.points"
 local summary = require "nearfield.summary"
 
+--- Models of measurement noise for the two-sample test. They add with `+`.
 local noise = {}
 
 ---@alias nearfield.NoiseDraw fun(x: nearfield.Array, random: nearfield.Random, sd: nearfield.Array?): nearfield.Array

@@ -54,6 +54,7 @@ function Array:astype(type)
   return converted --[[@as nearfield.Array]]
 end
 
+--- An array of the same values that can be changed on its own.
 ---@return nearfield.Array
 function Array:copy()
   return native.convert(self, self:type()) --[[@as nearfield.Array]]
@@ -86,6 +87,7 @@ function creation.full(value, rows, columns)
   return native.full(type(value), value, creation.check_size("nf.full", rows, columns))
 end
 
+--- A vector or a matrix of zeros.
 ---@param rows integer
 ---@param columns? integer
 ---@return nearfield.Array

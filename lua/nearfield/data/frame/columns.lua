@@ -159,6 +159,7 @@ function frames.array_or_frame(value, who, label)
   return errors.raise(who, "in %s, %s", label, reason:match("nf%.%a+: (.*)") or reason)
 end
 
+--- The names of the columns, in order.
 ---@return string[]
 function Frame:names()
   return copy(self._names)
@@ -170,6 +171,7 @@ function Frame:shape()
   return self._count, #self._names
 end
 
+--- Whether there is a column of that name.
 ---@param name string
 ---@return boolean
 function Frame:has(name)
@@ -183,6 +185,7 @@ function Frame:column(name)
   return self._columns[find(self, "frame:column", name)]
 end
 
+--- What a column holds.
 ---@param name string|integer
 ---@return "text"|"number"|"integer"|"boolean"
 function Frame:type(name)

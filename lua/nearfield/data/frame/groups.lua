@@ -13,11 +13,17 @@ local STATISTICS = { "sum", "mean", "std", "min", "max", "median" }
 ---@field labels nearfield.Array each row's group
 ---@field package _frame nearfield.Frame
 ---@field package _counts nearfield.Array
+--- Each group's sum of the named columns, or of all that hold numbers.
 ---@field sum fun(self: nearfield.Groups, names?: string|string[]): nearfield.Frame
+--- Each group's mean of the named columns, or of all that hold numbers.
 ---@field mean fun(self: nearfield.Groups, names?: string|string[]): nearfield.Frame
+--- Each group's standard deviation of the named columns, or of all that hold numbers.
 ---@field std fun(self: nearfield.Groups, names?: string|string[]): nearfield.Frame
+--- Each group's least value of the named columns, or of all that hold numbers.
 ---@field min fun(self: nearfield.Groups, names?: string|string[]): nearfield.Frame
+--- Each group's greatest value of the named columns, or of all that hold numbers.
 ---@field max fun(self: nearfield.Groups, names?: string|string[]): nearfield.Frame
+--- Each group's median of the named columns, or of all that hold numbers.
 ---@field median fun(self: nearfield.Groups, names?: string|string[]): nearfield.Frame
 local Groups = { __name = "nearfield.groups" }
 Groups.__index = Groups

@@ -55,6 +55,7 @@ local function pocket(x)
   return (cos(angle) - 2) * (1 - delta * delta * (3 - 2 * delta)) + 1
 end
 
+--- De Boor's pocket function, with a pocket towards each corner of the cube.
 classic.pocket = { dimension = 2, any_dimension = true, define = function(settings, who)
   local dimension = settings.dimension
   local function minima()
@@ -71,6 +72,7 @@ classic.pocket = { dimension = 2, any_dimension = true, define = function(settin
   return { formula = pocket, low = -1, high = 1, minima = minima, complete = true }
 end }
 
+--- Himmelblau's function, with four equal minima.
 classic.himmelblau = fixed(2, {
   low = -5, high = 5, complete = true,
   minima = { { 3, 2 }, { -2.805118086952745, 3.131312518250573 }, { -3.779310253377747, -3.283185991286170 },
@@ -81,6 +83,7 @@ classic.himmelblau = fixed(2, {
   end,
 })
 
+--- The six-hump camel function.
 classic.camel = fixed(2, {
   low = { -2, -1 }, high = { 2, 1 }, complete = true,
   minima = { { 0.0898420131, -0.7126564030 }, { -0.0898420131, 0.7126564030 }, { 1.7036067150, -0.7960835687 },
@@ -91,6 +94,7 @@ classic.camel = fixed(2, {
   end,
 })
 
+--- Branin's function, with three equal minima.
 classic.branin = fixed(2, {
   low = { -5, 0 }, high = { 10, 15 }, complete = true,
   minima = { { -pi, 12.275 }, { pi, 2.275 }, { 3 * pi, 2.475 } },
@@ -100,6 +104,7 @@ classic.branin = fixed(2, {
   end,
 })
 
+--- The flow of water through a borehole, from eight inputs.
 classic.borehole = fixed(8, {
   names = { "rw", "r", "Tu", "Hu", "Tl", "Hl", "L", "Kw" },
   low = { 0.05, 100, 63070, 990, 63.1, 700, 1120, 9855 },
@@ -131,6 +136,7 @@ local HARTMANN = {
   },
 }
 
+--- Hartmann's function.
 classic.hartmann = { dimension = 6, any_dimension = true, define = function(settings, who)
   local terms = HARTMANN[settings.dimension]
   if not terms then errors.raise(who, "it has 3 or 6 dimensions, not %d", settings.dimension) end
@@ -149,6 +155,7 @@ classic.hartmann = { dimension = 6, any_dimension = true, define = function(sett
   return { formula = formula, low = 0, high = 1, minima = function() return terms.minima end, complete = true }
 end }
 
+--- Ackley's function: many shallow minima around a deep one.
 classic.ackley = { dimension = 2, any_dimension = true, define = function(settings)
   local function formula(x)
     local squares, waves = 0, 0
@@ -158,6 +165,7 @@ classic.ackley = { dimension = 2, any_dimension = true, define = function(settin
   return { formula = formula, low = -32.768, high = 32.768, minima = on_diagonal(0, settings.dimension) }
 end }
 
+--- Rosenbrock's curved valley.
 classic.rosenbrock = { dimension = 2, any_dimension = true, define = function(settings, who)
   local dimension = settings.dimension
   if dimension < 2 then errors.raise(who, "it needs at least 2 dimensions") end
@@ -172,6 +180,7 @@ classic.rosenbrock = { dimension = 2, any_dimension = true, define = function(se
   return { formula = formula, low = -2.048, high = 2.048, minima = on_diagonal(1, dimension), complete = dimension < 4 }
 end }
 
+--- Ishigami's function, whose inputs interact strongly.
 classic.ishigami = fixed(3, {
   low = -pi, high = pi,
   minima = { { -pi / 2, -pi, -pi }, { -pi / 2, 0, -pi }, { -pi / 2, pi, -pi }, { -pi / 2, -pi, pi },
@@ -182,11 +191,13 @@ classic.ishigami = fixed(3, {
   end,
 })
 
+--- Friedman's function of five inputs.
 classic.friedman = fixed(5, {
   low = 0, high = 1, minima = { { 0, 0, 0.5, 0, 0 }, { 1, 1, 0.5, 0, 0 } },
   formula = function(x) return 10 * sin(pi * x[1] * x[2]) + 20 * (x[3] - 0.5) * (x[3] - 0.5) + 10 * x[4] + 5 * x[5] end,
 })
 
+--- The four-branch system, which fails where it is below 0.
 classic.four_branch = fixed(2, {
   low = -6, high = 6, minima = { { -6, 6 }, { 6, -6 }, { -6, -6 }, { 6, 6 } }, complete = true,
   formula = function(x)

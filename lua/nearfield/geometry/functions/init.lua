@@ -46,7 +46,7 @@ local function new(name, family, schema, given)
 end
 
 --- The same kind of function with other options, such as `dimension` or `seed`.
----@param given table
+---@param given table those in the help on that function
 ---@return nearfield.TestFunction
 function TestFunction:with(given)
   self.schema:check(given)
@@ -178,6 +178,7 @@ end
 table.sort(names)
 
 return {
+  --- Test functions with known minima. Call one on points, on coordinates or on a table of them.
   functions = setmetatable(functions, {
     __tostring = function() return "test functions: " .. table.concat(names, ", ") end,
   }),

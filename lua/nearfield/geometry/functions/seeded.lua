@@ -58,6 +58,7 @@ local function settle(at, wells)
   return at
 end
 
+--- Wells whose places and depths are drawn from a seed.
 seeded.wells = {
   dimension = 2, any_dimension = true,
   options = { options.SEED, { "count", "integer", default = 5, min = 1, max = 200, help = "the number of minima" } },
@@ -143,6 +144,7 @@ local function dent(x, ball, vertex, outside)
   return either.choose(either.below(share, 1), inside, outside)
 end
 
+--- A paraboloid with basins drawn from a seed, in the manner of the GKLS generator.
 seeded.gkls = {
   dimension = 2, any_dimension = true,
   options = {

@@ -1,0 +1,115 @@
+---@meta
+-- Declares what arrays get from C or from loops over names, for the help and for editors. Nothing loads this file.
+
+---@alias nearfield.ArrayType "number"|"integer"|"boolean"
+---@alias nearfield.Operand nearfield.Values|number|boolean
+
+--- A vector or a matrix. `v[i]` is a value, `a[i]` a read-only row, and `a[rows]` is `a:take(rows)`.
+---@class nearfield.Array
+---@field [integer] any
+---@field [nearfield.Array] any
+---@operator len: integer
+---@operator unm: nearfield.Array
+---@operator bnot: nearfield.Array
+---@operator add(nearfield.Operand): nearfield.Array
+---@operator sub(nearfield.Operand): nearfield.Array
+---@operator mul(nearfield.Operand): nearfield.Array
+---@operator div(nearfield.Operand): nearfield.Array
+---@operator mod(nearfield.Operand): nearfield.Array
+---@operator pow(nearfield.Operand): nearfield.Array
+---@operator idiv(nearfield.Operand): nearfield.Array
+---@operator band(nearfield.Operand): nearfield.Array
+---@operator bor(nearfield.Operand): nearfield.Array
+---@operator bxor(nearfield.Operand): nearfield.Array
+--- The absolute value of each value.
+---@field abs fun(self: nearfield.Array): nearfield.Array
+--- The sign of each value: -1, 0 or 1.
+---@field sign fun(self: nearfield.Array): nearfield.Array
+--- Each value rounded down.
+---@field floor fun(self: nearfield.Array): nearfield.Array
+--- Each value rounded up.
+---@field ceil fun(self: nearfield.Array): nearfield.Array
+--- Each value rounded, with halves going to the even neighbour.
+---@field round fun(self: nearfield.Array): nearfield.Array
+--- The square root of each value.
+---@field sqrt fun(self: nearfield.Array): nearfield.Array
+--- The exponential of each value.
+---@field exp fun(self: nearfield.Array): nearfield.Array
+--- The natural logarithm of each value.
+---@field log fun(self: nearfield.Array): nearfield.Array
+--- The logarithm to base 10 of each value.
+---@field log10 fun(self: nearfield.Array): nearfield.Array
+--- The sine of each value.
+---@field sin fun(self: nearfield.Array): nearfield.Array
+--- The cosine of each value.
+---@field cos fun(self: nearfield.Array): nearfield.Array
+--- The tangent of each value.
+---@field tan fun(self: nearfield.Array): nearfield.Array
+--- The arc sine of each value.
+---@field asin fun(self: nearfield.Array): nearfield.Array
+--- The arc cosine of each value.
+---@field acos fun(self: nearfield.Array): nearfield.Array
+--- The hyperbolic sine of each value.
+---@field sinh fun(self: nearfield.Array): nearfield.Array
+--- The hyperbolic cosine of each value.
+---@field cosh fun(self: nearfield.Array): nearfield.Array
+--- The hyperbolic tangent of each value.
+---@field tanh fun(self: nearfield.Array): nearfield.Array
+--- A mask of the values that are NaN.
+---@field isnan fun(self: nearfield.Array): nearfield.Array
+--- A mask of the values that are neither NaN nor infinite.
+---@field isfinite fun(self: nearfield.Array): nearfield.Array
+--- The smaller of each pair of values.
+---@field minimum fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+--- The larger of each pair of values.
+---@field maximum fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+--- A mask of the values that are less than `other`.
+---@field lt fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+--- A mask of the values that are at most `other`.
+---@field le fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+--- A mask of the values that are greater than `other`.
+---@field gt fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+--- A mask of the values that are at least `other`.
+---@field ge fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+--- A mask of the values that are equal to `other`.
+---@field eq fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+--- A mask of the values that are different from `other`.
+---@field ne fun(self: nearfield.Array, other: nearfield.Operand): nearfield.Array
+--- From a mask, `yes` where it is true and `no` elsewhere.
+---@field choose fun(self: nearfield.Array, yes: nearfield.Operand, no: nearfield.Operand): nearfield.Array
+--- The sum, of the whole array or of each column or row.
+---@field sum fun(self: nearfield.Array, axis?: nearfield.Along): any
+--- The mean, of the whole array or of each column or row.
+---@field mean fun(self: nearfield.Array, axis?: nearfield.Along): any
+--- The least value, of the whole array or of each column or row.
+---@field min fun(self: nearfield.Array, axis?: nearfield.Along): any
+--- The greatest value, of the whole array or of each column or row.
+---@field max fun(self: nearfield.Array, axis?: nearfield.Along): any
+--- The sample variance, of the whole array or of each column or row.
+---@field var fun(self: nearfield.Array, axis?: nearfield.Along): any
+--- The sample standard deviation, of the whole array or of each column or row.
+---@field std fun(self: nearfield.Array, axis?: nearfield.Along): any
+--- The Euclidean length, of the whole array or of each column or row.
+---@field norm fun(self: nearfield.Array, axis?: nearfield.Along): any
+--- The median, of the whole array or of each column or row.
+---@field median fun(self: nearfield.Array, axis?: nearfield.Along): any
+--- The position of the least value, of the whole array or of each column or row.
+---@field argmin fun(self: nearfield.Array, axis?: nearfield.Along): any
+--- The position of the greatest value, of the whole array or of each column or row.
+---@field argmax fun(self: nearfield.Array, axis?: nearfield.Along): any
+--- One value.
+---@field get fun(self: nearfield.Array, row: integer, column?: integer): any
+--- Changes one value: `v:set(i, x)` or `a:set(i, j, x)`.
+---@field set fun(self: nearfield.Array, row: integer, column_or_value: any, value?: any)
+--- The numbers of rows and of columns.
+---@field shape fun(self: nearfield.Array): integer, integer
+--- Whether it is a matrix, not a vector.
+---@field is_matrix fun(self: nearfield.Array): boolean
+--- The type of its values.
+---@field type fun(self: nearfield.Array): nearfield.ArrayType
+--- The values as a list, or a list of rows.
+---@field totable fun(self: nearfield.Array): any[]
+--- The values as they lie in memory, row by row.
+---@field tobytes fun(self: nearfield.Array): string
+--- The row and column of the first NaN or infinity, if there is one.
+---@field find_nonfinite fun(self: nearfield.Array): integer?, integer?
