@@ -18,6 +18,7 @@ local command = {
   }),
   run = function(...) return { ... } end,
 }
+options.schemas["spec command"] = nil
 
 local function run(...)
   return dispatch.run("demo", command, { ... })

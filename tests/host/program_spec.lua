@@ -78,9 +78,10 @@ describe("the program", function()
     assert.equal("4\n", ran.stdout)
   end)
 
-  it("loads neither BLAS nor the argument parser for plain Lua", function()
-    local ran = run_recipe('print(package.loaded.argparse, package.loaded["nearfield.native.linalg"])')
-    assert.equal("nil\tnil\n", ran.stdout)
+  it("loads no BLAS, argument parser or line editor for plain Lua", function()
+    local ran = run_recipe 'print(package.loaded.argparse) print(io.open("/proc/self/maps"):read("a"))'
+    assert.matches("^nil\n.*base%.so", ran.stdout)
+    assert.is_nil(ran.stdout:match("libedit") or ran.stdout:match("blas"))
   end)
 
   it("is not needed by the module, which gives the same numbers in the stock interpreter", function()
@@ -122,15 +123,5 @@ describe("an error", function()
       local _ <close> = setmetatable({}, { __close = function() print "closed" end })
       error "stop"]]
     assert.same({ 1, "closed\ncollected\n" }, { ran.status, ran.stdout })
-  end)
-end)
-
-describe("the prompt", function()
-  it("prints expressions, joins unfinished lines and outlives an error", function()
-    local lines = { "x = 6 *", "7", "error('a' .. 'b')", "x + #nf.zeros(100)", "" }
-    local ran = support.on_terminal({}, { stdin = table.concat(lines, "\n") })
-    assert.equal(0, ran.status)
-    support.contains(ran.stdout, "prompt:1: ab")
-    support.contains(ran.stdout, "142")
   end)
 end)

@@ -30,11 +30,14 @@ function dispatch.find(name)
   end
 end
 
+--- What a command takes.
 ---@param name string
 ---@param command nearfield.Command
 ---@param words string[] those after the name
----@return integer? status
-function dispatch.run(name, command, words)
+---@return nearfield.CommandLine
+---@return table<string, nearfield.Option> own those that are not its schema's
+---@return string[] words as the parser should see them
+function dispatch.line(name, command, words)
   local values = require "nearfield.cli.values"
   local flags = command.flags
   if command.find_flags then flags, words = command.find_flags(words) end
@@ -51,7 +54,15 @@ function dispatch.run(name, command, words)
   for _, option in ipairs(command.schema and command.schema.options or {}) do
     if not own[option[1]] and values.kinds(option) then table.insert(line.flags, option) end
   end
+  return line, own, words
+end
 
+---@param name string
+---@param command nearfield.Command
+---@param typed string[] the words after the name
+---@return integer? status
+function dispatch.run(name, command, typed)
+  local line, own, words = dispatch.line(name, command, typed)
   local given, options = {}, {}
   for key, option in pairs(own) do given[key] = option.default end
   for key, value in pairs(require("nearfield.cli.flags").parse(line, words)) do

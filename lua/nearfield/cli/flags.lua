@@ -21,9 +21,19 @@ local function flag_of(option)
   return "--" .. option[1]:gsub("_", "-")
 end
 
+--- A flag as it is typed, with what stands for its value.
 ---@param option nearfield.Option
 ---@return string
-local function describe(option)
+function flags.spelling(option)
+  if option[2] ~= "boolean" then return flag_of(option) .. " " .. values.placeholder(option) end
+  return option.default and "--no-" .. flag_of(option):sub(3) or flag_of(option)
+end
+
+--- What an argument or a flag does, with its choices and its default.
+---@param option nearfield.Option
+---@return string
+function flags.describe(option)
+  if option[2] == "boolean" and option.default then return "turn off: " .. (option.help or option[1]) end
   local text = option.help or ""
   if option.choices then text = text .. (text == "" and "" or ": ") .. table.concat(option.choices, ", ") end
   local default = option.default and values.show(option.default) or ""
@@ -31,36 +41,61 @@ local function describe(option)
   return (text:gsub("^ ", ""))
 end
 
----@param parser table
----@param option nearfield.Option
----@param typed table<string, string> receives the word for the option
-local function add_flag(parser, option, typed)
-  local flag = flag_of(option)
-  if option[2] ~= "boolean" then
-    parser:option(flag):argname(values.placeholder(option)):description(describe(option))
-      :count(option.required and 1 or "0-1"):action(function(_, _, word) typed[option[1]] = word end)
-  elseif option.default then
-    parser:flag("--no-" .. flag:sub(3)):description("turn off: " .. (option.help or option[1]))
-  else
-    parser:flag(flag):description(option.help or "")
+--- A line's flags, with --threads unless it has its own.
+---@param line nearfield.CommandLine
+---@return nearfield.Option[]
+function flags.all(line)
+  for _, list in ipairs { line.arguments, line.flags } do
+    for _, option in ipairs(list) do
+      if option[1] == THREADS[1] then return line.flags end
+    end
   end
+  return table.move({ THREADS }, 1, 1, #line.flags + 1, { table.unpack(line.flags) })
+end
+
+---@param option nearfield.Option
+---@return boolean
+local function is_optional(option)
+  return option.required == false or option.default ~= nil
 end
 
 ---@param line nearfield.CommandLine
----@param typed table<string, string>
+---@return string
+function flags.usage(line)
+  local words = { line.name }
+  for _, option in ipairs(line.arguments) do
+    words[#words + 1] = (is_optional(option) and "[%s]" or option.many and "%s..." or "%s"):format(option[1]:upper())
+  end
+  return table.concat(words, " ") .. " [options]"
+end
+
+---@param line nearfield.CommandLine
+---@param typed table<string, string> receives the word for each option
 ---@return table parser
 local function make_parser(line, typed)
   local parser = argparse(line.name, line.description):help_max_width(100):help_description_margin(26)
   parser:add_help { description = "show this help" }
-  local usage = { "Usage:", line.name }
   for _, option in ipairs(line.arguments) do
-    local name, optional = option[1]:upper(), option.required == false or option.default ~= nil
-    usage[#usage + 1] = optional and "[" .. name .. "]" or option.many and name .. "..." or name
-    parser:argument(name):description(describe(option)):args(optional and "?" or option.many and "+" or 1)
+    parser:argument(option[1]:upper()):description(flags.describe(option))
+      :args(is_optional(option) and "?" or option.many and "+" or 1)
       :action(function(_, _, word) typed[option[1]] = word end)
   end
-  for _, option in ipairs(line.flags) do add_flag(parser, option, typed) end
-  return parser:usage(table.concat(usage, " ") .. " [options]")
+  for _, option in ipairs(flags.all(line)) do
+    if option[2] == "boolean" then
+      parser:flag(flags.spelling(option)):description(flags.describe(option))
+    else
+      parser:option(flag_of(option)):argname(values.placeholder(option)):description(flags.describe(option))
+        :count(option.required and 1 or "0-1"):action(function(_, _, word) typed[option[1]] = word end)
+    end
+  end
+  return parser:usage("Usage: " .. flags.usage(line))
+end
+
+--- What --help prints.
+---@param line nearfield.CommandLine
+---@return string
+function flags.help(line)
+  return make_parser(line, {}):get_help()
 end
 
 --- Brings the spellings that argparse does not know to ones that it does: `--a_b`, a value that starts
@@ -71,7 +106,7 @@ end
 ---@return string[]
 local function normalize(line, words, typed)
   local by_flag, known = {}, { "--help" }
-  for _, option in ipairs(line.flags) do
+  for _, option in ipairs(flags.all(line)) do
     by_flag[flag_of(option)], known[#known + 1] = option, flag_of(option)
   end
   local result, i = {}, 1
@@ -116,14 +151,7 @@ end
 ---@param words string[]
 ---@return table<string, any>
 function flags.parse(line, words)
-  local names = {}
-  for _, list in ipairs { line.arguments, line.flags } do
-    for _, option in ipairs(list) do names[option[1]] = true end
-  end
-  local all = { table.unpack(line.flags) }
-  if not names.threads then all[#all + 1] = THREADS end
-  line = { name = line.name, description = line.description, arguments = line.arguments, flags = all }
-
+  local all = flags.all(line)
   local typed, given = {}, {}
   local ok, message = make_parser(line, typed):pparse(normalize(line, words, typed))
   if not ok then console.usage_error("%s: %s; see %s --help", line.name, message, line.name) end
@@ -135,7 +163,7 @@ function flags.parse(line, words)
       end
     end
   end
-  if given.threads and not names.threads then
+  if given.threads and all[#all] == THREADS then
     require("nearfield").threads(given.threads)
     given.threads = nil
   end

@@ -2,12 +2,17 @@
 local guard = require "nearfield.cli.guard"
 local host = require "nearfield.host"
 
-local OPTIONS = { "--help", "--version", "--threads" }
-
 ---@param format string
 ---@param ... any
 local function usage_error(format, ...)
   require("nearfield.cli.console").usage_error("nearfield: " .. format, ...)
+end
+
+--- Code that is typed, not kept in a file, starts with `nf` and `help`.
+local function set_globals()
+  local nf = require "nearfield"
+  rawset(_G, "nf", nf)
+  rawset(_G, "help", function(topic) nf.help(topic) end)
 end
 
 --- Sets the global `arg` as the stock interpreter does, and calls a chunk with the words after `at`.
@@ -72,17 +77,25 @@ end
 ---@return integer? status
 local function run(words, at)
   local word = words[at]
-  if word == "-" then return run_chunk(words, at, loadfile(nil, "t")) end
+  if word == "-" then
+    set_globals()
+    return run_chunk(words, at, loadfile(nil, "t"))
+  end
+  if word == "--complete" then
+    for _, next_word in ipairs(require("nearfield.cli.complete")(words[at + 1] or "")) do print(next_word) end
+    return
+  end
   if word == "--help" or word == "-h" then return print(require("nearfield.cli.about").help()) end
   if word == "--version" then return print(require("nearfield.cli.about").version()) end
   if word == "-e" then
     local code = words[at + 1] or usage_error("-e needs Lua code")
-    rawset(_G, "nf", (require "nearfield"))
+    set_globals()
     words[at + 1] = "-e"
     return run_chunk(words, at + 1, load(code, "=(command line)", "t"))
   end
   if word:find("^%-") then
-    usage_error("unknown option %s; %s", word, require("nearfield.errors").suggest(word, OPTIONS))
+    local hint = require("nearfield.errors").suggest(word, require("nearfield.cli.about").FLAGS)
+    usage_error("unknown option %s; %s", word, hint)
   end
   return run_named(words, at)
 end
@@ -94,7 +107,7 @@ return function(words)
   local status = guard.run(function()
     local at = take_threads(words)
     wants_prompt = words[at] == nil and host.interactive
-    if wants_prompt then return 0 end
+    if wants_prompt then return set_globals() end
     words[at] = words[at] or "-"
     return run(words, at)
   end)

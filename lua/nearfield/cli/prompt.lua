@@ -1,47 +1,102 @@
 --- The interactive prompt.
+local editor = require "nearfield.native.editor"
 local guard = require "nearfield.cli.guard"
+local host = require "nearfield.host"
+local literal = require "nearfield.cli.literal"
+local names = require "nearfield.cli.names"
 
 local prompt = {}
 
+local WIDTH = 80
+local HISTORY = os.getenv("HOME") and os.getenv("HOME") .. "/.nearfield_history"
+
+---@param words string[]
+local function print_columns(words)
+  local width = 0
+  for _, word in ipairs(words) do width = math.max(width, #word + 2) end
+  local columns = math.max(1, WIDTH // width)
+  for i, word in ipairs(words) do
+    io.stdout:write((i - 1) % columns == 0 and "\n" or (" "):rep(width - #words[i - 1]), word)
+  end
+  io.stdout:write("\n"):flush()
+end
+
+--- What all the fitting names have in common, or if that is typed already, a list of them.
+---@param before string
+---@return string inserted, boolean? has_printed
+local function complete(before)
+  if not before:find("%S") then return "  " end
+  local fitting, last = names.complete(before)
+  local first, final, shared = fitting[1] or last, fitting[#fitting] or last, #last
+  for character in first:sub(#last + 1):gmatch(utf8.charpattern) do
+    if final:sub(shared + 1, shared + #character) ~= character then break end
+    shared = shared + #character
+  end
+  if shared > #last or #fitting < 2 then return first:sub(#last + 1, shared) end
+  print_columns(fitting)
+  return "", true
+end
+
+---@param terminal userdata
 ---@param sign string
 ---@return string? line nil at the end of input
 ---@return boolean interrupted
-local function read_line(sign)
-  io.stdout:write(sign):flush()
+local function read_line(terminal, sign)
+  io.stdout:flush()
   local line
-  local outcome = require("nearfield.host").protect(function() line = io.stdin:read() end, tostring)
+  local outcome = host.protect(function() line = editor.read(terminal, sign, complete) end, tostring)
   if not line then io.stdout:write("\n") end
+  line = line and line:gsub("\n$", "")
+  if line and line:find("%S") then editor.remember(terminal, line, HISTORY) end
   return line, outcome == "interrupted"
 end
 
+--- A local would be gone by the next line, so lines pasted from a recipe make globals.
+---@param code string
+---@return function?
+local function without_local(code)
+  local rest = code:match("^%s*local%s+(.*)")
+  return rest and load(rest, "=prompt")
+end
+
 --- Reads lines until they make an expression or whole statements.
+---@param terminal userdata
 ---@return function? chunk nil at the end of input
-local function read_chunk()
+local function read_chunk(terminal)
   local code
   while true do
-    local line, interrupted = read_line(code and ">> " or "> ")
+    local line, interrupted = read_line(terminal, code and ">> " or "> ")
     if interrupted then return function() end end
     if not line then return nil end
     code = code and code .. "\n" .. line or line
     local expression, expression_problem = load("return " .. code, "=prompt")
     local statements, problem = load(code, "=prompt")
-    if expression or statements then return expression or statements end
+    if expression or statements then return expression or without_local(code) or statements end
     if not (problem .. "\n" .. expression_problem .. "\n"):find("<eof>\n") then
       return function() error(problem, 0) end
     end
   end
 end
 
+--- Plain tables show what they hold, and values that take several lines start their own.
 ---@param ... any
 local function show(...)
-  if select("#", ...) > 0 then print(...) end
+  local texts = table.pack(...)
+  for i = 1, texts.n do
+    local value = texts[i]
+    if value == rawget(_G, "nf") or value == rawget(_G, "help") then return require("nearfield").help() end
+    texts[i] = type(value) == "string" and value or literal(value)
+  end
+  if texts.n > 0 then print(table.concat(texts, table.concat(texts):find("\n") and "\n" or "\t")) end
 end
 
 --- Runs until the end of input. An error or Ctrl-C ends only the line that met it.
 function prompt.run()
-  rawset(_G, "nf", (require "nearfield"))
-  print("Nearfield is loaded as nf. Ctrl-D leaves.")
-  for chunk in read_chunk do
+  -- The editor drops the bytes that are not characters in the locale.
+  os.setlocale("C.UTF-8", "ctype")
+  local terminal <close> = editor.open(HISTORY)
+  print("Nearfield is loaded as nf. Tab completes, help(nf.krige) explains, and Ctrl-D leaves.")
+  for chunk in read_chunk, terminal do
     guard.run(function() show(chunk()) end)
   end
 end

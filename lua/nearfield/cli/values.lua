@@ -6,6 +6,7 @@ local values = {}
 ---@class nearfield.Option
 ---@field items? string the kind of a list's items; without it, those typed as numbers become numbers
 ---@field file? boolean whether the text is a path
+---@field offers? fun(): string[] words for the shell to complete, where there are no `choices`
 ---@field many? boolean a last argument that takes one word or more, as a list of texts
 
 local TRUTHS = { ["true"] = true, ["false"] = false }
@@ -88,7 +89,7 @@ end
 function values.placeholder(option)
   local kinds = assert(values.kinds(option))
   return option.file and (kinds.list and "FILE,..." or "FILE") or kinds.list and "A,B,..."
-    or kinds.string and (option.choices and "NAME" or "TEXT") or kinds.number and "X" or "N"
+    or kinds.number and "X" or kinds.string and (option.choices and "NAME" or "TEXT") or "N"
 end
 
 return values

@@ -1,0 +1,2 @@
+--- The public names of this folder, and the modules that define them.
+return { help = "nearfield.help.api" }
