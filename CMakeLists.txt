@@ -1,5 +1,6 @@
-cmake_minimum_required(VERSION 3.18)
-project(nearfield VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.19)
+project(nearfield VERSION 0.1.0 LANGUAGES C
+  DESCRIPTION "two-sample tests, spatial aggregation, kriging and adaptive sampling")
 
 option(NEARFIELD_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 option(NEARFIELD_WERROR "Treat compiler warnings as errors" OFF)
@@ -10,6 +11,8 @@ endif()
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 pkg_search_module(LUA REQUIRED IMPORTED_TARGET lua5.4 lua-5.4 lua54 lua>=5.4)
+find_path(RANDOM123_INCLUDE_DIR Random123/philox.h REQUIRED)
+include_directories(SYSTEM "${RANDOM123_INCLUDE_DIR}")
 
 include(cmake/Compiler.cmake)
 include(cmake/Targets.cmake)
@@ -27,3 +30,6 @@ endforeach()
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/${NF_LUA_DIR}")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/lua/nearfield"
   "${PROJECT_BINARY_DIR}/${NF_LUA_DIR}/nearfield" SYMBOLIC)
+
+include(cmake/Install.cmake)
+include(cmake/Package.cmake)

@@ -1,5 +1,11 @@
 set(NF_LUA_DIR share/lua/5.4)
 set(NF_MODULE_DIR lib/lua/5.4)
+# LuaRocks takes the files in folders of its own, and then moves them into that layout.
+set(NEARFIELD_INSTALL_LUA ${NF_LUA_DIR} CACHE STRING "For LuaRocks: where the Lua modules go")
+set(NEARFIELD_INSTALL_MODULES ${NF_MODULE_DIR} CACHE STRING "For LuaRocks: where the C modules go")
+mark_as_advanced(NEARFIELD_INSTALL_LUA NEARFIELD_INSTALL_MODULES)
+# Libraries outside the system's folders are still found once installed.
+set(CMAKE_INSTALL_RPATH_USE_LINK_PATH ON)
 
 # nf_add_engine(NAME [libraries...]) makes the static library nf_NAME from the current folder.
 # Files named *_kernel.c are compiled once for each vector level.
@@ -31,4 +37,5 @@ function(nf_add_binding name)
   target_link_options(native_${name} PRIVATE LINKER:-z,nodelete LINKER:--as-needed)
   set_target_properties(native_${name} PROPERTIES PREFIX "" OUTPUT_NAME ${name}
     LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/${NF_MODULE_DIR}/nearfield/native")
+  install(TARGETS native_${name} DESTINATION "${NEARFIELD_INSTALL_MODULES}/nearfield/native")
 endfunction()

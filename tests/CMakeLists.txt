@@ -3,6 +3,10 @@ file(GLOB specs CONFIGURE_DEPENDS RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" */*_spe
 list(TRANSFORM specs REPLACE "/.*" "" OUTPUT_VARIABLE areas)
 list(REMOVE_DUPLICATES areas)
 list(REMOVE_ITEM areas outside)
+if(NEARFIELD_SANITIZE)
+  # What these check is where files go, with a release build.
+  list(REMOVE_ITEM areas install packages)
+endif()
 foreach(area IN LISTS areas)
   add_test(NAME ${area} COMMAND nearfield tests/run.lua --output=plainTerminal tests/${area}
     WORKING_DIRECTORY "${PROJECT_SOURCE_DIR}")

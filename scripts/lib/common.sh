@@ -65,7 +65,7 @@ build() {
     flock 9
     configure "$@"
     cmake --build "$1" --parallel "$(nproc)" 2>&1 |
-      sed --unbuffered -E '/no work to do|Re-checking globbed|Built target/d' >&2
+      sed --unbuffered -E '/no work to do|Re-checking globbed|GLOB mismatch|Built target/d' >&2
   ) 9>"$1/lock" </dev/null
 }
 
@@ -73,15 +73,20 @@ build_release() {
   build "$root/build" -DCMAKE_BUILD_TYPE=Release -DNEARFIELD_WERROR="${NEARFIELD_WERROR:-OFF}"
 }
 
+conda_client() {
+  command -v micromamba || command -v mamba || command -v conda
+}
+
 # conda_environment FOLDER PACKAGE... installs packages that Debian lacks from conda-forge, once.
 conda_environment() {
   local folder=$1 client
   shift
   if [[ -f $folder/packages.txt && $(<"$folder/packages.txt") == "$*" ]]; then return 0; fi
-  client=$(command -v micromamba || command -v mamba || command -v conda) ||
+  client=$(conda_client) ||
     die "this needs $* from conda-forge; put micromamba, mamba or conda on the PATH and run it again"
   echo "Installing $* into $folder" >&2
   rm -rf "$folder"
-  "$client" create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 </dev/null
+  "$client" create --quiet --yes --prefix "$folder" --override-channels --channel conda-forge "$@" >&2 </dev/null ||
+    die "$(basename "$client") could not install $*"
   echo "$*" >"$folder/packages.txt"
 }

@@ -7,3 +7,4 @@ target_compile_definitions(nearfield PRIVATE
 set_target_properties(nearfield PROPERTIES ENABLE_EXPORTS ON
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
 file(CREATE_LINK bin/nearfield "${PROJECT_BINARY_DIR}/nearfield" SYMBOLIC)
+install(TARGETS nearfield DESTINATION bin)

@@ -1,0 +1,26 @@
+local installed = require "install.installed"
+local support = require "support"
+
+describe("the rock", function()
+  it("builds from a clone, without root or HDF5 and with clang, and works once the clone is gone", function()
+    local folder <close> = support.folder()
+    local home = installed.succeed({ "realpath", folder.path }):match("[^\n]+")
+    installed.succeed { "git", "clone", "--quiet", "file://" .. support.root, home .. "/clone" }
+    installed.succeed { "chown", "-R", "nobody", home }
+    local function as_nobody(...)
+      installed.succeed({ "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "env", "-i", "HOME=" .. home,
+        "USER=nobody", "PATH=/usr/bin:/bin", ... }, { folder = home .. "/clone" })
+    end
+    -- LuaRocks keeps these settings. Clang's warnings do not depend on optimisation, and its time does.
+    as_nobody("cmake", "-B", "build.luarocks", "-G", "Ninja", "-DCMAKE_C_COMPILER=clang", "-DCMAKE_C_FLAGS_RELEASE=-O0",
+      "-DNEARFIELD_WERROR=ON", "-DNEARFIELD_HDF5=OFF")
+    as_nobody("luarocks", "--lua-version=5.4", "--local", "make")
+    installed.succeed { "rm", "-r", home .. "/clone" }
+
+    local tree = home .. "/.luarocks"
+    installed.check(tree, tree .. "/lib/luarocks/rocks-5.4/nearfield/dev-1/share/nearfield/examples",
+      installed.paths(tree))
+    local data = folder:write("data.h5", "\137HDF\r\n\26\n")
+    support.contains(support.execute({ tree .. "/bin/nearfield", "-e", "nf.read(...)", data }).stderr, "no HDF5")
+  end)
+end)
