@@ -6,6 +6,7 @@ enum { HIGHEST_DEGREE = 9, DIGITS = 52 };
 
 // From the second dimension on: a primitive polynomial over GF(2), and its first direction numbers.
 // They are those of S. Joe and F. Y. Kuo, SIAM J. Sci. Comput. 30 (2008) 2635, for criterion D(6).
+// Copyright (c) 2008, Frances Y. Kuo and Stephen Joe; their licence is in NOTICE.
 static const struct {
   uint16_t polynomial, first[HIGHEST_DEGREE];
 } AXES[NF_SOBOL_DIMENSIONS - 1] = {
