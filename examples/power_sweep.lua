@@ -28,6 +28,6 @@ local runs = nf.sweep {
 
 for _, rows in runs:group("n"):each() do print(rows:group { "n", "shift" }:summarize { power = "mean" }) end
 runs:plot { x = "shift", y = "power", by = "n" }
-  :add(nf.plot.hline(0.05, { dash = "dashed" }))
+  :add(nf.plot.hline(0.05, { label = "false-alarm rate", dash = "dashed" }))
   :save(p.plot, { xlabel = "shift of the mean (standard deviations)", yrange = { 0, 1 } })
 os.exit(runs.failed == 0)

@@ -28,7 +28,12 @@ describe("nf.command", function()
 
   it("refuses text that a shell would run", function()
     local folder <close> = support.folder()
-    support.fails(function() sweep(folder, { s = "a; b" }, { "sh", "-c", "echo {s}" }) end, "would read", "as code")
+    for _, command in ipairs {
+      { "sh", "-c", "echo {s}" }, { "env", "bash", "-e", "-o", "pipefail", "-c", "echo {s}" },
+      { "lua5.4", "-e", "print('{s}')" }, { "sh", "job", templates = { job = { text = "echo {s}" } } },
+    } do
+      support.fails(function() sweep(folder, { s = "a; b" }, command) end, "would read", "as code")
+    end
   end)
 
   it("tells apart the ways to fail, and invents no value", function()
@@ -62,7 +67,7 @@ describe("nf.command", function()
     local runs = sweep(folder, { way = { "reads", "floods", "leaves" } }, { program, "{way}" })
     assert.same({ "ok", "ok", "ok" }, runs:column("status"))
     assert.equal(5000000, #run_file(folder, 2, "stderr.log"))
-    runs = sweep(folder, { way = "stubborn" }, { program, "{way}", timeout = 0.5, grace = 0.05 })
+    runs = sweep(folder, { way = "stubborn" }, { program, "{way}", timeout = 1, grace = 0.05 })
     assert.equal("timeout", runs[1].status)
     assert.equal(3, #harness.lines(folder, "ids"))
     for _, id in ipairs(harness.lines(folder, "ids")) do assert.is_false(harness.is_alive(id)) end

@@ -37,6 +37,23 @@ describe("a function's fingerprint", function()
     end
   end)
 
+  it("follows the models, graphs and indexes that it holds", function()
+    local function points(seed) return nf.random(seed):normal(20, 2) end
+    for name, make in pairs {
+      index = function(seed) return nf.index(points(seed)) end,
+      graph = function(seed) return nf.graph(points(1), { { 1, seed + 1 } }) end,
+      model = function(seed) return nf.krige(points(1), nf.random(seed):normal(20), { kernel = "matern52" }) end,
+    } do
+      local function of(seed)
+        collectgarbage()
+        local held = make(seed)
+        return (fingerprint.of(function() return held end))
+      end
+      assert.not_equal(of(1), of(2), name)
+      for _ = 1, 4 do assert.equal(of(1), of(1), name) end
+    end
+  end)
+
   it("ignores comments, layout, other code and fields that it does not read", function()
     for old, new in pairs {
       ["local settings"] = "-- a comment\n\nlocal other, more = 1, nf.knn({ 1, 2 }, { k = 1 })\nlocal settings",

@@ -23,6 +23,7 @@ local INDEX_RADIUS = options.schema("index:radius", WITHIN)
 ---@class nearfield.Index
 ---@field tree nearfield.native.neighbors.Tree
 ---@field about nearfield.PointsAbout
+---@field points nearfield.Array which a study reads to tell one index from another
 ---@field settings table the checked options
 ---@field notes string[]
 ---@operator len: integer
@@ -36,7 +37,7 @@ Index.__index = Index
 local function build(who, given, settings)
   local matrix, about = points.from(given, who, settings)
   local tree = native.build(who, matrix, space.resolve(who, settings, about.dimension, about.names))
-  return setmetatable({ tree = tree, about = about, settings = settings, notes = about.notes }, Index)
+  return setmetatable({ tree = tree, points = matrix, about = about, settings = settings, notes = about.notes }, Index)
 end
 
 ---@param who string

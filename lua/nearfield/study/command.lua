@@ -3,8 +3,10 @@ local disk = require "nearfield.io.disk"
 local errors = require "nearfield.errors"
 local fields = require "nearfield.study.fields"
 local files = require "nearfield.study.files"
+local guards = require "nearfield.study.guards"
 local identities = require "nearfield.study.identity"
 local launches = require "nearfield.study.launch"
+local mentions = require "nearfield.study.mentions"
 local native = require "nearfield.native.run"
 local options = require "nearfield.options"
 local outputs = require "nearfield.study.outputs"
@@ -13,8 +15,7 @@ local records = require "nearfield.study.record"
 local commands = {}
 
 local WHO = "nf.command"
-local SCRIPT_ENDINGS = " awk bash c cc cpp jar jl js lua m pl py r rb sh tcl "
-local SHELLS = " sh ash bash dash ksh zsh csh tcsh fish "
+local INTERPRETERS = " sh ash bash dash ksh zsh csh tcsh fish python pypy perl ruby lua node julia Rscript nearfield "
 
 local SCHEMA = options.schema(WHO, {
   { "templates", "table", default = {}, help = "input files to write for each run: name = path or { text = }" },
@@ -112,35 +113,37 @@ local function anchor_word(word, launch)
   return word, (kind == "file" and not path:find("[./]") or files.may_be_path(path)) and path or nil
 end
 
----@param path string
----@return boolean
-local function is_code(path)
-  local about = disk.stat(path)
-  local ending = path:match("%.(%w+)$") or "?"
-  return about ~= nil and (about.is_executable or SCRIPT_ENDINGS:find(" " .. ending:lower() .. " ", 1, true) ~= nil)
-end
-
---- The fields in the script of `sh -c SCRIPT`, where text would be read as code.
+--- The fields where text would be read as code: in the script of `sh -c` or `python -c`, in a script that is
+--- filled in from a template, and in the words that `ssh` hands to a shell.
 ---@param words string[]
+---@param templates table<string, string>
 ---@return string[]
-local function shell_fields(words)
-  for i = 3, #words do
-    local is_shell = SHELLS:find(" " .. words[i - 2]:match("[^/]*$") .. " ", 1, true)
-    if is_shell and words[i - 1]:find("^%-%a*c$") then return fields.names(words[i]) end
+local function code_fields(words, templates)
+  local scripts, interpreter = {}, nil
+  for i, word in ipairs(words) do
+    local name, before = word:match("[^/]*$"):gsub("[%d.]+$", ""), words[i - 1] or ""
+    if interpreter == "ssh" or interpreter and before:find("^%-%a*[ce]$") and not word:find("^%-") then
+      scripts[#scripts + 1] = word
+      interpreter = interpreter == "ssh" and interpreter or nil
+    elseif interpreter and not word:find("^%-") and not before:find("^%-%a*o$") then
+      scripts[#scripts + 1], interpreter = templates[word:gsub("^%./", "")], nil
+    elseif name == "ssh" or INTERPRETERS:find(" " .. name .. " ", 1, true) then
+      interpreter = name
+    end
   end
-  return {}
+  return fields.names(table.concat(scripts, "\n"))
 end
 
 ---@param self nearfield.Program
 ---@param launch nearfield.Launch
 ---@param is_own_path table<integer, boolean> the words that have no fields left to name a file with
----@return fun(values: table): table<string, string>
+---@return fun(values: table): table<string, true>
 local function admitter(self, launch, is_own_path)
-  local in_shell = shell_fields(self.words)
+  local in_code = code_fields(self.words, launch.templates)
   return function(values)
-    for _, name in ipairs(in_shell) do
+    for _, name in ipairs(in_code) do
       if type(values[name]) == "string" and values[name]:find("[^%w_.,:/+=@%%-]") then
-        errors.raise(WHO, 'the shell would read %s as code; pass it after the script, as in '
+        errors.raise(WHO, 'the script would read %s as code; pass it after the script, as in '
           .. '{ "sh", "-c", \'… "$1"\', "sh", "{%s}" }', errors.describe(values[name]), name)
       end
     end
@@ -148,7 +151,7 @@ local function admitter(self, launch, is_own_path)
     for i, word in ipairs(launch.words) do
       local path = not is_own_path[i] and fields.fill(word, values):gsub("^%-[%w_-]+=", "")
       path = path and (path:match("^{here}/(.*)") or path:match("^/.*"))
-      if path and files.kind(path) == "file" and utf8.len(path) then named[path] = "mention" end
+      if path and files.kind(path) == "file" and utf8.len(path) then named[path] = true end
     end
     return named
   end
@@ -177,10 +180,13 @@ end
 ---@param settings table the driver's
 ---@return nearfield.Runner
 function Command:prepare(names, settings)
-  local own, parts, named, is_own_path = self.settings, {}, {}, {}
+  local own, parts, is_own_path = self.settings, {}, {}
   local launch = launches.new(settings)
   launch.templates, launch.output, launch.has_parser = read_templates(own.templates), own.output, own.parse ~= nil
+  local named = mentions.new(setmetatable({ [own.output or false] = true }, { __index = launch.templates }))
+  local texts, scripts = {}, {}
   local function include(text, place, part)
+    texts[#texts + 1] = text
     fields.check(WHO, text, place, names)
     parts[records.clean(part)] = native.digest((parts[part] or "") .. text)
   end
@@ -199,23 +205,38 @@ function Command:prepare(names, settings)
       launch.words[1] = word:find("^[^/{].*/") and files.anchor("{here}", word) or word
     else
       local program = find_program((word:gsub("^{here}/", "./")))
-      launch.words[1], launch.guards[program] = files.anchor("{here}", program), files.state(program)
+      launch.words[1], launch.guards[program] = files.anchor("{here}", program), guards.new(program)
       parts["the program"], is_own_path[1] = launch.guards[program].digest, true
+      scripts[#scripts + 1] = program
     end
     if path then
       is_own_path[i] = true
-      if is_code(path) then identities.add_input(WHO, path, parts, launch.guards) else named[path] = "argument" end
+      if mentions.is_code(path) then
+        identities.add_input(WHO, path, parts, launch.guards)
+        scripts[#scripts + 1] = path
+      else
+        named.roles[path] = "argument"
+      end
     end
   end
 
   local finish = own.parse and finisher(own.parse, launch)
   return {
-    label = tostring(self), grace = settings.grace, launch = launch, finish = finish,
+    label = tostring(self), grace = settings.grace, launch = launch, guards = launch.guards, finish = finish,
     stem = ("%s-%s"):format(self.words[1]:match("[^/]*$"):gsub("[^%w_.-]", ""), parts["the command"]:sub(1, 6)),
     admit = admitter(self, launch, is_own_path),
     describe = function()
-      parts["the parser"] = own.parse and require("nearfield.study.fingerprint").of(own.parse)
-      return { parts = parts, files = named }
+      for _, path in ipairs(scripts) do named:follow(path) end
+      -- Runs start in their own folders, so only a full path in a longer text leads to a file of the user's.
+      for path in (" " .. table.concat(texts, " ")):gsub("{here}/", "\0"):gmatch("[%s\"'=:(<]([/\0][^%s\"'{}:;,)]+)") do
+        named:scan((path:gsub("^\0", "./")), ".")
+      end
+      if own.parse then
+        local digest, parser_texts, parser_scripts = require("nearfield.study.fingerprint").of(own.parse)
+        parts["the parser"] = digest
+        named:add_texts(parser_texts, parser_scripts)
+      end
+      return { parts = parts, files = named.roles }
     end,
     execute = function(task)
       local result = launches.execute(launch, task)

@@ -57,6 +57,8 @@ drivers.OPTIONS = {
 ---@field package returned integer
 ---@field package unstored nearfield.Result[]
 ---@field package unmarked table<nearfield.Run, true>
+---@field package named table<integer, table<string, true>> by a run's id, the files that its values name
+---@field package edit? string the complaint about an input that was edited during the runs
 ---@field package last_id integer
 ---@field package last_finish integer
 ---@field package next_commit number
@@ -74,14 +76,17 @@ end
 ---@param self nearfield.Driver
 ---@param added? nearfield.Run[]
 local function commit(self, added)
-  local store = self.store
-  if store and (added or self.unstored[1] or next(self.unmarked)) then
+  local store, is_review_due = self.store, self.unstored[1] or self.session.failure
+  if store and (added or is_review_due or next(self.unmarked)) then
     store:transaction(function()
       for _, run in ipairs(added or {}) do store:insert(self.identity.id, run) end
       for i, result in ipairs(self.unstored) do store:record(result, self.last_finish - #self.unstored + i) end
       for run in pairs(self.unmarked) do store:mark(run) end
       self.identity:save()
-      for _, note in ipairs(self.unstored[1] and self.identity:review() or {}) do self:note(note) end
+      if not is_review_due then return end
+      local notes, complaint = self.identity:review(self.session.trouble)
+      for _, note in ipairs(notes) do self:note(note) end
+      self.edit, self.session.trouble = self.edit or complaint, self.session.trouble or complaint
     end)
   end
   if self.unstored[1] then self.next_commit = clock() + COMMIT_SECONDS end
@@ -121,6 +126,7 @@ local function hear(self, result)
   run.attempts, run.status, run.reason, run.outputs = result.attempt, result.status, result.reason, result.outputs
   run.started, run.seconds, run.host, run.folder = result.started, result.seconds, result.host, result.folder
   run.finish_order = self.last_finish
+  if self.store and run.status == "ok" then self.identity:observe(result.started, self.named[run.id]) end
   local last_attempt = self.last_attempt[run.id]
   if not last_attempt then return nil end
   if run.status ~= "ok" and run.status ~= "cancelled" and run.attempts < last_attempt then
@@ -137,19 +143,25 @@ local function index(self, run)
   self.by_key[run.key], self.by_id[run.id], self.seeds[run.seed] = run, run, true
 end
 
+--- Checks the values of a run that is to start, and makes the files that they name part of the identity.
+---@param self nearfield.Driver
+---@param run nearfield.Run
+local function admit(self, run)
+  local named = self.runner.admit and self.runner.admit(run.values) or {}
+  if not self.store or self.settings.version then return end
+  for _, value in pairs(run.values) do
+    if type(value) == "string" and files.may_be_path(value) and files.kind(value) then named[value] = true end
+  end
+  for path in pairs(named) do self.identity:include(path, "value") end
+  self.named[run.id] = next(named) and named or nil
+end
+
 ---@param self nearfield.Driver
 ---@param request nearfield.Request
 ---@param key string
 ---@return nearfield.Run
 local function new_run(self, request, key)
   local values = request.values
-  local named = self.runner.admit and self.runner.admit(values) or {}
-  if self.store then
-    for _, value in pairs(values) do
-      if type(value) == "string" and files.may_be_path(value) and files.kind(value) then named[value] = "mention" end
-    end
-    for path, role in pairs(self.settings.version and {} or named) do self.identity:include(path, role) end
-  end
   local seed = math.type(values.seed) == "integer" and values.seed
   if not seed then
     seed = tonumber(native.digest(self.settings.seed .. key):sub(1, 12), 16) % SEEDS + 1
@@ -193,6 +205,7 @@ function Driver:add(requests, is_all)
     end
     local last_attempt = attempts_due(self, run)
     if last_attempt then
+      admit(self, run)
       if run.status ~= "pending" and run.status ~= "running" then mark(self, run, "pending") end
       self.last_attempt[run.id], tasks[#tasks + 1] = last_attempt, task_of(run)
     end
@@ -245,7 +258,9 @@ function Driver:close(failure)
   end)
   self.store, self.session = nil, nil
   if store and os.remove(store.inbox) then os.remove(store.folder) end
-  if not ok and not failure then error(problem, 0) end
+  if failure or not session then return end
+  if not ok then error(problem, 0) end
+  if self.edit then errors.raise(self.who, "%s; finished runs are kept", self.edit) end
 end
 
 Driver.__close = Driver.close
@@ -254,22 +269,24 @@ Driver.__close = Driver.close
 ---@param store nearfield.Store
 local function resume(self, store)
   local runner, settings = self.runner, self.settings
-  local guards = runner.launch and runner.launch.guards or {}
+  if settings.version then
+    for path in pairs(runner.guards) do runner.guards[path] = nil end
+  end
   local description = settings.version and { parts = { ["the version"] = settings.version }, files = {} }
     or runner.describe()
   description.parts["the seed"] = tostring(settings.seed)
-  for _, path in ipairs(settings.inputs) do identities.add_input(self.who, path, description.parts, guards) end
-  description.files[store.path] = nil
+  for _, path in ipairs(settings.inputs) do
+    identities.add_input(self.who, path, description.parts, runner.guards, store)
+  end
   store:recover()
-  store:transaction(function() self.identity = identities.choose(store, runner.label, description) end)
+  store:transaction(function() self.identity = identities.choose(store, runner.label, description, settings.ignore) end)
   for _, note in ipairs(self.identity.notes) do self:note(note) end
   self.history = store:runs("SELECT * FROM runs WHERE identity = ? ORDER BY id", self.identity.id)
   for _, run in ipairs(self.history) do index(self, run) end
   self.last_id, self.last_finish = store:counters()
+  self.identity:guard(runner.guards)
   if not runner.launch then return end
-  for path, guard in pairs(self.identity:guards()) do guards[path] = guards[path] or guard end
   runner.launch.root = store.folder
-  if settings.version then runner.launch.guards = {} end
   disk.mkdir(store.folder, self.who)
 end
 
@@ -306,7 +323,7 @@ function drivers.open(who, given, names)
   local self = setmetatable({
     who = who, settings = settings, runner = runner, path = settings.study or runner.stem and runner.stem .. ".study",
     history = {}, in_flight = 0, notes = {}, by_key = {}, by_id = {}, seeds = {}, last_attempt = {}, finished = {},
-    returned = 0, unstored = {}, unmarked = {}, last_id = 0, last_finish = 0, next_commit = 0,
+    returned = 0, unstored = {}, unmarked = {}, named = {}, last_id = 0, last_finish = 0, next_commit = 0,
   }, Driver)
   local _ <close> = setmetatable({}, { __close = function(_, failure) return failure and self:close(failure) end })
   if self.path then

@@ -11,7 +11,6 @@ local LONGEST_PATH = 1000
 ---@field size integer
 ---@field digest string
 ---@field modified? number
----@field may_grow? boolean for a guard: whether runs may add to the file
 
 --- The last state of each file that was read.
 ---@type table<string, nearfield.FileState>
@@ -41,6 +40,14 @@ end
 ---@return string
 function files.anchor(here, path)
   return path:find("^/") and path or here .. "/" .. path:gsub("^%./", "")
+end
+
+--- A path from the working folder if it lies under that, and otherwise as it is.
+---@param path string
+---@return string
+function files.relative(path)
+  local here = assert(native.resolve(".")) .. "/"
+  return ((path:sub(1, #here) == here and path:sub(#here + 1) or path):gsub("/%./", "/"):gsub("^%./", ""))
 end
 
 ---@param path string

@@ -6,12 +6,16 @@ local options = require "nearfield.options"
 
 local fingerprint = {}
 
+-- Beyond these, the texts in tables are taken to be data.
+local MOST_HELD_TEXTS = 1000
 local STANDARD = { "coroutine", "debug", "io", "math", "os", "package", "string", "table", "utf8" }
 
 ---@class nearfield.Walk
 ---@field pieces string[]
 ---@field seen table<any, integer> the order in which tables and functions were met
 ---@field count integer
+---@field is_own? boolean whether it is inside one of Nearfield's objects
+---@field held integer how many texts it has met in tables
 ---@field names table<any, string>
 ---@field texts table<string, true> those that the code holds or reads by name, which may be paths
 ---@field scripts table<string, true> the Lua files that it loads while it runs
@@ -79,7 +83,8 @@ local function visit_table(walk, subject)
   table.sort(keys, function(a, b) return texts[a] < texts[b] end)
   for _, key in ipairs(keys) do
     table.insert(walk.pieces, ("s4"):pack(texts[key]))
-    visit(walk, rawget(subject, key))
+    -- A model's posterior follows from the rest of it, and half of its factor is never written.
+    if not (walk.is_own and key == "posterior") then visit(walk, rawget(subject, key)) end
   end
   visit(walk, options.class_of(subject) or debug.getmetatable(subject))
 end
@@ -111,6 +116,9 @@ local function visit_scripts(walk, code)
     if path and chunk then
       walk.scripts[path] = true
       visit(walk, chunk)
+    elseif loader == "require" and not path and not (text .. "."):find("^nearfield%.") then
+      -- A compiled module, or one on a path that the code sets for itself.
+      walk.texts[package.searchpath(text, package.cpath) or text:gsub("%.", "/") .. ".lua"] = true
     end
   end
 end
@@ -149,6 +157,9 @@ function visit(walk, value)
     pieces[#pieces + 1] = math.type(value) == "integer" and ("c1j"):pack("i", value) or ("c1d"):pack("f", value)
   elseif kind == "string" then
     pieces[#pieces + 1] = ("c1s8"):pack("s", value)
+    if walk.held < MOST_HELD_TEXTS and not walk.texts[value] and value:find("[./]") then
+      walk.texts[value], walk.held = true, walk.held + 1
+    end
   elseif kind == "nil" or kind == "boolean" then
     pieces[#pieces + 1] = tostring(value)
   elseif walk.names[value] or walk.seen[value] then
@@ -158,7 +169,11 @@ function visit(walk, value)
     walk.seen[value] = walk.count
     pieces[#pieces + 1] = "(" .. (options.class_of(value) or kind)
     if kind == "table" then
+      local class, was_own = options.class_of(value), walk.is_own
+      walk.is_own = was_own or class ~= nil
       visit_table(walk, value)
+      walk.is_own = was_own
+      if class == "graph" then visit(walk, { value:from(), value:to() }) end
     elseif kind == "function" then
       visit_function(walk, value)
     elseif options.class_of(value) == "array" then
@@ -173,7 +188,7 @@ end
 ---@return table<string, true> texts that may name files which it reads
 ---@return table<string, true> scripts the Lua files that it loads, whose code is in the digest
 function fingerprint.of(subject)
-  local walk = { pieces = {}, seen = {}, count = 0, names = name_libraries(), texts = {}, scripts = {} }
+  local walk = { pieces = {}, seen = {}, count = 0, held = 0, names = name_libraries(), texts = {}, scripts = {} }
   visit(walk, subject)
   for path in pairs(walk.scripts) do walk.texts[path] = nil end
   return native.digest(table.concat(walk.pieces)), walk.texts, walk.scripts

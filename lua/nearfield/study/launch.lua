@@ -1,6 +1,7 @@
 --- Does one run of a program, in a local worker or in a cluster job.
 local fields = require "nearfield.study.fields"
 local files = require "nearfield.study.files"
+local guards = require "nearfield.study.guards"
 local journal = require "nearfield.study.journal"
 local json = require "nearfield.io.json"
 local native = require "nearfield.native.run"
@@ -24,7 +25,7 @@ local RETURNED = "/.returned"
 ---@field grace number
 ---@field here string the driver's working folder
 ---@field root string the study's folder
----@field guards table<string, nearfield.FileState> the files that must not change
+---@field guards table<string, nearfield.Guard> the files that must not change
 ---@field threads? integer for OMP_NUM_THREADS
 
 --- A launch with no words yet. The driver sets its `root`.
@@ -139,18 +140,10 @@ local function set_up(launch, task, folder, values)
   return words
 end
 
---- Raises an error if the run could not be given a fair try, or was told to stop.
 ---@param launch nearfield.Launch
 ---@param task nearfield.Task
 ---@return nearfield.Result
-function launches.execute(launch, task)
-  for path, guard in pairs(launch.guards) do
-    local full_path = files.anchor(launch.here, path)
-    local is_same = files.state(full_path, guard).digest == guard.digest
-    if not (is_same or guard.may_grow and files.starts_as(full_path, guard)) then
-      give_up("%s changed while the study was running", path)
-    end
-  end
+local function execute(launch, task)
   local name = make_folder(launch, task.id)
   local folder = launch.root .. "/" .. name
   local values = launches.fields(launch, task, folder)
@@ -171,6 +164,14 @@ function launches.execute(launch, task)
   if native.is_full(folder) then give_up("the disk that holds %s is full", launch.root) end
   result.folder = name
   return result
+end
+
+--- Raises an error if the run could not be given a fair try, or was told to stop.
+---@param launch nearfield.Launch
+---@param task nearfield.Task
+---@return nearfield.Result
+function launches.execute(launch, task)
+  return guards.around(launch.guards, launch.here, function() return execute(launch, task) end)
 end
 
 return launches

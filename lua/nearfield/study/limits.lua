@@ -7,6 +7,7 @@ limits.OPTIONS = {
   { "grace", "number", min = 0, help = "seconds from that TERM to KILL (default: 2)" },
   { "retries", "integer", min = 0, help = "further tries of a run that fails (default: 0)" },
   { "inputs", "string|list", items = "string", file = true, help = "files or folders that the results depend on" },
+  { "ignore", "string|list", items = "string", file = true, help = "files that the results do not depend on" },
   { "version", "string", help = "your own name for what runs; results are then kept until it changes" },
 }
 
@@ -22,10 +23,12 @@ function limits.merge(settings, own)
     local name = option[1]
     merged[name] = own[name] or settings[name] or DEFAULTS[name]
   end
-  merged.inputs = {}
-  for _, given in ipairs { own.inputs or {}, settings.inputs or {} } do
-    given = type(given) == "string" and { given } or given
-    table.move(given, 1, #given, #merged.inputs + 1, merged.inputs)
+  for _, name in ipairs { "inputs", "ignore" } do
+    merged[name] = {}
+    for _, given in ipairs { own[name] or {}, settings[name] or {} } do
+      given = type(given) == "string" and { given } or given
+      table.move(given, 1, #given, #merged[name] + 1, merged[name])
+    end
   end
   return merged
 end

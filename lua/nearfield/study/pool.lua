@@ -26,6 +26,7 @@ local GATHER_SECONDS = 0.001
 ---@field collect fun(self, seconds: number): nearfield.Result[] waits at most so long for starts and ends
 ---@field release fun(self) hears that all that was collected is stored, so that its files may go
 ---@field close fun(self): nearfield.Result[] lets go of the runs in flight, and returns the last results
+---@field trouble? string why no more runs are started; the driver may set it too
 ---@field failure? string set once no more results can come
 
 ---@class nearfield.Worker
@@ -49,7 +50,6 @@ local GATHER_SECONDS = 0.001
 ---@field workers nearfield.Worker[]
 ---@field started integer how many workers there have been
 ---@field spent string[] the journals of workers that have ended
----@field trouble? string why no more workers are started
 local Pool = {}
 Pool.__index = Pool
 

@@ -1,6 +1,7 @@
 --- nf.recipe: a recipe with declared parameters as what a study runs. Each run is a process of its own.
 local errors = require "nearfield.errors"
 local files = require "nearfield.study.files"
+local guards = require "nearfield.study.guards"
 local json = require "nearfield.io.json"
 local launches = require "nearfield.study.launch"
 local native = require "nearfield.native.run"
@@ -86,21 +87,23 @@ function Recipe:prepare(names, settings)
   }
   local digest, texts, scripts = require("nearfield.study.fingerprint").of(assert(loadfile(self.path, "t", {})))
   scripts[self.path] = true
-  for path in pairs(scripts) do launch.guards[path] = files.state(path) end
+  for path in pairs(scripts) do launch.guards[path] = guards.new(path) end
   for _, value in pairs(fixed) do
     for _, item in ipairs(as_list(value)) do
       if type(item) == "string" then texts[item] = true end
     end
   end
+  local named = require("nearfield.study.mentions").new()
+  named:add_texts(texts, scripts, self.path)
   local description = {
     parts = {
       ["the recipe"] = digest, ["a fixed value"] = native.digest(records.encode(fixed)),
       ['option "output"'] = tostring(launch.output), Nearfield = require("nearfield.data.engine").version,
     },
-    files = require("nearfield.study.closure").mentions(texts),
+    files = named.roles,
   }
   return {
-    label = tostring(self), grace = settings.grace, launch = launch,
+    label = tostring(self), grace = settings.grace, launch = launch, guards = launch.guards,
     stem = self.path:match("[^/]*$"):gsub("%.lua$", ""),
     admit = function(values) return check_values(self, values) end,
     describe = function() return description end,

@@ -73,6 +73,9 @@ function results.frame(runs, extra)
     for i, run in ipairs(runs) do list[i] = run[field] or TEXTS[field] and "" or nil end
     names[#names + 1], lists[name] = name, list
   end
+  for i, run in ipairs(lists.seed and runs or {}) do
+    if lists.seed[i] == nil then lists.seed[i] = run.seed end
+  end
   if has_replicates then add_field("replicate", "replicate") end
   local notes, is_own = {}, { status = true, reason = true, seed = true, replicate = true }
   for _, output in ipairs(output_names) do

@@ -159,6 +159,15 @@ function stores.open(who, path, to_write)
   return self
 end
 
+--- Whether a path leads to the study's own file, its journal or its folder.
+---@param path string
+---@return boolean
+function Store:owns(path)
+  local file = self.folder:sub(1, -#".runs" - 1)
+  local full_path = native.resolve(path) or files.anchor(assert(native.resolve(".")), path)
+  return full_path == file or full_path == file .. "-journal" or full_path == self.folder
+end
+
 --- Whether a driver has the study open.
 ---@return boolean
 function Store:is_driven()

@@ -22,6 +22,9 @@ local function finish(driver, runs)
   for _, run in ipairs(runs) do
     if run.status ~= "ok" and not records.UNFINISHED[run.status] then failed = failed + 1 end
   end
+  if failed > 0 then
+    driver:note(('%s failed before; the option "redo" tries again'):format(summary.count(failed, "stored run")))
+  end
   local bar <close> = progress.progress("sweep", total)
   while driver.in_flight > 0 do
     local run = driver:wait(REDRAW_SECONDS)
@@ -55,7 +58,10 @@ end
 ---@param given table
 ---@return nearfield.Runs
 function sweeps.sweep(given)
-  return (sweeps.run(WHO, given))
+  local runs = sweeps.run(WHO, given)
+  -- The recipe may write the table without printing its notes.
+  if runs.failed > 0 then io.stderr:write("note: ", runs.notes[#runs.notes], "\n") end
+  return runs
 end
 
 return sweeps

@@ -114,6 +114,10 @@ local function run(given)
     local value = given[declared[name] and "sweep_" .. name or name]
     if sweeps.SCHEMA.by_name[name] then settings[name] = value else own[name] = value end
   end
+  local resolve = require("nearfield.native.run").resolve
+  if own.out and resolve(own.out) == resolve(given.recipe) then
+    console.usage_error("nearfield sweep: %s is the recipe itself; name another file", own.out)
+  end
   settings.executor = slurm.from_flags("nearfield sweep", own)
   settings.run = nf.recipe(given.recipe, { with = fixed, output = own.output })
   local runs, shown = sweeps.run("sweep", settings)

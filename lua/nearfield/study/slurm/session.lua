@@ -35,7 +35,6 @@ local STUCK = { "^Partition", "^Invalid", "PerJob", "^JobHeld", "^BadConstraints
 ---@field poll_seconds number
 ---@field next_scan number
 ---@field next_poll number
----@field trouble? string why no more jobs are submitted
 local Session = {}
 Session.__index = Session
 
