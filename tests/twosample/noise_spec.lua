@@ -85,10 +85,16 @@ describe("a test with noise", function()
       assert.is_true(rejected(10, shifted(12, 0.5, 0.02)) >= 0.6)
     end)
 
+    it("works on the smallest samples", function()
+      assert.is_true(nf.twosample({ 0, 4, 10 }, { 1, 2, 7 }, { k = 1, noise = nf.noise.shift(1) }).p > 0.4)
+    end)
+
     it("takes them for no region, but still finds a bump", function()
       local random = nf.random(1)
       local b, t = random:normal(600, 2), random:normal(600, 2) + 0.4
-      local function regions(trial, noise) return nf.twosample(b, trial, { noise = noise, noise_draws = 20 }):regions() end
+      local function regions(trial, noise)
+        return nf.twosample(b, trial, { noise = noise, noise_draws = 20 }):regions()
+      end
       assert.is_true(#regions(t, nf.noise.absolute(0.3)) > 0)
       assert.equal(0, #regions(t, nf.noise.shift(0.3)))
       local bump = regions(nf.stack { t - 0.4, 0.05 * random:normal(80, 2) + 1 }, nf.noise.shift(0.03))[1]

@@ -240,11 +240,12 @@ end
 ---@return nearfield.Array
 function Smearing:aligned(terms, random)
   local b, t = self.pair.benchmark.points, self.pair.trial.points
-  local shifted = self:add(self:add(t, terms.benchmark, random), terms.trial, random)
+  local offsets = self:add(self:add(t, terms.benchmark, random), terms.trial, random) - t
   local function spread(x) return x:quantile(0.9, "columns") - x:quantile(0.1, "columns") end
   local factor = (spread(b) * spread(t)):gt(0):choose(spread(b) / spread(t), 1)
   local moved = (t - t:median("columns")) * factor + b:median("columns")
-  return nf.stack { b, t + (moved - t) * (shifted - t):abs():max("columns"):sign() }
+  -- A trace of a shift keeps the two medians from being one point.
+  return nf.stack { b, t + (moved - t) * offsets:abs():max("columns"):sign() + 0.01 * offsets }
 end
 
 --- What common shifts do to a statistic of samples that have one law. Unlike noise in each row, they raise it.
