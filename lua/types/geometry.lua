@@ -56,6 +56,14 @@ function geometry.residuals(who, sampling, values) end
 ---@return nearfield.Array
 function geometry.survey(who, sampling, values, passes) end
 
+---A row for each of `passes`: where a spline is lowest near its first point, or NaN; its radius; and its error.
+---@param who string
+---@param sampling table scattered
+---@param values nearfield.Array
+---@param passes nearfield.Array
+---@return nearfield.Array
+function geometry.settle(who, sampling, values, passes) end
+
 ---Every local minimum, lowest first. A row of `passes` is the pass out and the bottoms of the basins beside it.
 ---@param who string
 ---@param places table
@@ -71,13 +79,14 @@ function geometry.basins(who, places, values, links, included) end
 ---@return nearfield.Array labels
 function geometry.merge(who, basins, keep) end
 
----The median of the values around each of some objects.
+---The median of the values around each of some objects, or with levels the size of its pool, to about 100.
 ---@param who string
 ---@param links nearfield.Lists
 ---@param values nearfield.Array
 ---@param objects nearfield.Array
+---@param levels? nearfield.Array
 ---@return nearfield.Array
-function geometry.medians(who, links, values, objects) end
+function geometry.around(who, links, values, objects, levels) end
 
 ---@param who string
 ---@param places table

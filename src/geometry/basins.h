@@ -30,8 +30,10 @@ void nf_basins_free(nf_basins *basins);
 nf_status nf_basins_merge(const nf_basins *basins, const uint8_t *keep, int64_t *labels);
 
 // For each of `count` objects, counted from 1, the median of the values that are not NaN among the
-// hundred or so objects fewest links away. NaN if there are none.
-nf_status nf_graph_medians(nf_task *task, const nf_lists *graph, const double *values,
-                           const int64_t *objects, size_t count, double *medians);
+// hundred or so objects fewest links away. NaN if there are none. With `levels`, instead the size
+// of the pool below each level that holds the object, counted no further than that.
+nf_status nf_graph_around(nf_task *task, const nf_lists *graph, const double *values,
+                          const int64_t *objects, const double *levels, size_t count,
+                          double *results);
 
 #endif

@@ -30,6 +30,12 @@ enum {
 nf_status nf_scatter_survey(nf_task *task, const nf_scatter *scatter, const int64_t *passes,
                             size_t count, double *survey);
 
+// For each of the points that start the rows of `passes`, writes the place of the minimum that a
+// spline finds near it, then the radius of that spline and its error. The place is NaN if there is
+// no firm minimum.
+nf_status nf_scatter_settle(nf_task *task, const nf_scatter *scatter, const int64_t *passes,
+                            size_t count, double *floors);
+
 // ---- One fit ----
 
 // Terms are 1, the offsets, their squares and then their products, as far as `terms` reaches.
@@ -65,5 +71,14 @@ double nf_fit_round_rise(const nf_fit *fit, double *work);
 
 // The standard deviation of the values about the fit.
 double nf_fit_error(const nf_fit *fit);
+
+// A plan with enough neighbours for a spline.
+nf_fit nf_spline_plan(size_t dimension, size_t count);
+
+// Walks down a spline through the rows of a solved fit, within a box, and writes the offset where
+// it rests. That starts with NaN if it is far, on the floor of a valley, or moves once a near
+// point is left out. `error` is how far the spline misses such points.
+nf_status nf_spline_settle(const nf_fit *fit, const double *low, const double *high, double *at,
+                           double *error);
 
 #endif

@@ -16,13 +16,13 @@ static const double WITHOUT_FLOOR = 0.4, CERTAIN = 10;
 static const double NEAR_CENTRE = 0.7;
 
 typedef struct fitting fitting;
-typedef void (*reader)(const fitting *job, const nf_fit *fit, size_t query, double *work);
+typedef nf_status (*reader)(const fitting *job, const nf_fit *fit, size_t query, double *work);
 
 struct fitting {
   const nf_scatter *scatter;
   const int64_t *passes; // NULL fits around every point
   const double *box;
-  bool tapered;
+  bool tapered, is_spline;
   reader read;
   double *results;
   nf_fit plan;
@@ -38,29 +38,32 @@ static nf_status fit_block(void *context, const nf_knn_block *block, int worker)
     return NF_NO_MEMORY;
   fit.factor = fit.rows + fit.k * width;
   fit.coefficients = fit.factor + width * width;
-  for (size_t i = 0; i < block->count; i++) {
+  nf_status status = NF_OK;
+  for (size_t i = 0; status == NF_OK && i < block->count; i++) {
     const size_t query = block->query[i];
     nf_fit_solve(&fit, job->scatter, job->passes ? (size_t)job->passes[3 * query] - 1 : query,
                  block->index + i * fit.k, block->distance + i * fit.k, job->tapered);
-    job->read(job, &fit, query, fit.coefficients + width);
+    status = job->read(job, &fit, query, fit.coefficients + width);
   }
   free(fit.rows);
-  return NF_OK;
+  return status;
 }
 
 static nf_status fit_around(nf_task *task, fitting *job, const double *centres, size_t count) {
   const nf_scatter *scatter = job->scatter;
   if (scatter->places.space.dimension > MOST_DIMENSIONS)
     return nf_task_fail(task, NF_INVALID, "local fits take at most %d dimensions", MOST_DIMENSIONS);
-  job->plan = nf_fit_plan(scatter->places.space.dimension, nf_tree_count(scatter->tree));
+  job->plan = (job->is_spline ? nf_spline_plan : nf_fit_plan)(scatter->places.space.dimension,
+                                                              nf_tree_count(scatter->tree));
   const nf_knn_request request = {.k = job->plan.k, .queries = centres, .query_count = count};
   return count ? nf_tree_knn_stream(task, scatter->tree, &request, fit_block, job) : NF_OK;
 }
 
-static void read_gradient(const fitting *job, const nf_fit *fit, size_t query, double *work) {
+static nf_status read_gradient(const fitting *job, const nf_fit *fit, size_t query, double *work) {
   (void)work;
   for (size_t axis = 0; axis < fit->dimension; axis++)
     job->results[query * fit->dimension + axis] = fit->coefficients[1 + axis] / fit->radius;
+  return NF_OK;
 }
 
 nf_status nf_scatter_gradients(nf_task *task, const nf_scatter *scatter, double *gradients) {
@@ -77,7 +80,7 @@ static bool is_repeat(const nf_fit *fit, const double *row) {
 }
 
 // Noise is as large over the shortest step as over any, while the fit's own error shrinks with it.
-static void read_residual(const fitting *job, const nf_fit *fit, size_t query, double *step) {
+static nf_status read_residual(const fitting *job, const nf_fit *fit, size_t query, double *step) {
   const size_t width = fit->terms + 1;
   const double *other = fit->rows, *last = fit->rows + (fit->k - 1) * width;
   while (other < last && is_repeat(fit, other))
@@ -91,6 +94,7 @@ static void read_residual(const fitting *job, const nf_fit *fit, size_t query, d
   for (size_t j = 0; j < fit->terms; j++)
     variance -= step[j] * step[j];
   job->results[query] = variance > 0.01 ? fabs(error) / sqrt(variance) : NAN;
+  return NF_OK;
 }
 
 nf_status nf_scatter_residuals(nf_task *task, const nf_scatter *scatter, double *residuals) {
@@ -98,7 +102,16 @@ nf_status nf_scatter_residuals(nf_task *task, const nf_scatter *scatter, double 
   return fit_around(task, &job, scatter->places.points, nf_tree_count(scatter->tree));
 }
 
-static void read_survey(const fitting *job, const nf_fit *fit, size_t query, double *work) {
+// The data's box around a fit's centre, in its units, but no farther than `reach`.
+static void bound_axis(const fitting *job, const nf_fit *fit, const double *centre, size_t axis,
+                       double reach, double *low, double *high) {
+  const double *periods = job->scatter->places.space.periods, *box = job->box + axis;
+  const bool is_open = periods && periods[axis] > 0;
+  low[axis] = is_open ? -reach : fmax(-reach, (box[0] - centre[axis]) / fit->radius);
+  high[axis] = is_open ? reach : fmin(reach, (box[fit->dimension] - centre[axis]) / fit->radius);
+}
+
+static nf_status read_survey(const fitting *job, const nf_fit *fit, size_t query, double *work) {
   const size_t n = fit->dimension;
   double *way = work, *low = work + n, *high = work + 2 * n, *reaches = work + 3 * n;
   double *at = work + 4 * n;
@@ -113,9 +126,7 @@ static void read_survey(const fitting *job, const nf_fit *fit, size_t query, dou
       squares += row[1 + axis] * row[1 + axis];
     const double reach = (rows[1] == rows[2] ? FREE_REACH : REACH) * sqrt(squares / (double)fit->k);
     reaches[axis] = reach;
-    const bool is_open = places->space.periods && places->space.periods[axis] > 0;
-    low[axis] = is_open ? -reach : fmax(-reach, (job->box[axis] - centre[axis]) / fit->radius);
-    high[axis] = is_open ? reach : fmin(reach, (job->box[n + axis] - centre[axis]) / fit->radius);
+    bound_axis(job, fit, centre, axis, reach, low, high);
   }
   double *result = job->results + NF_SURVEY_COLUMNS * query;
   result[NF_DIP] = nf_fit_descend(fit, way, low, high, at);
@@ -135,10 +146,25 @@ static void read_survey(const fitting *job, const nf_fit *fit, size_t query, dou
     result[NF_RISE] = fmax(result[NF_RISE], row[fit->terms]);
   }
   result[NF_ROUNDNESS] = is_bottom ? nf_fit_round_rise(fit, work) / error : 0;
+  return NF_OK;
 }
 
-nf_status nf_scatter_survey(nf_task *task, const nf_scatter *scatter, const int64_t *passes,
-                            size_t count, double *survey) {
+static nf_status read_floor(const fitting *job, const nf_fit *fit, size_t query, double *work) {
+  const size_t n = fit->dimension;
+  const double *centre = nf_place(&job->scatter->places, (size_t)job->passes[3 * query] - 1);
+  double *floor = job->results + query * (n + 2);
+  for (size_t axis = 0; axis < n; axis++)
+    bound_axis(job, fit, centre, axis, 1, work, work + n);
+  NF_TRY(nf_spline_settle(fit, work, work + n, floor, floor + n + 1));
+  const bool is_found = !isnan(floor[0]);
+  for (size_t axis = 0; axis < n; axis++)
+    floor[axis] = is_found ? centre[axis] + floor[axis] * fit->radius : NAN;
+  floor[n] = is_found ? fit->radius : NAN;
+  return NF_OK;
+}
+
+static nf_status fit_around_passes(nf_task *task, fitting *job, size_t count) {
+  const nf_scatter *scatter = job->scatter;
   const size_t dimension = scatter->places.space.dimension;
   double *box = nf_memory_new(count + 2, dimension * sizeof *box);
   if (!box)
@@ -147,9 +173,22 @@ nf_status nf_scatter_survey(nf_task *task, const nf_scatter *scatter, const int6
   double *centres = box + 2 * dimension;
   for (size_t i = 0; i < count; i++)
     for (size_t axis = 0; axis < dimension; axis++)
-      centres[i * dimension + axis] = nf_place(&scatter->places, (size_t)passes[3 * i] - 1)[axis];
-  fitting job = {scatter, passes, box, true, read_survey, survey, {0}};
-  const nf_status status = fit_around(task, &job, centres, count);
+      centres[i * dimension + axis] =
+          nf_place(&scatter->places, (size_t)job->passes[3 * i] - 1)[axis];
+  job->box = box;
+  const nf_status status = fit_around(task, job, centres, count);
   free(box);
   return status;
+}
+
+nf_status nf_scatter_survey(nf_task *task, const nf_scatter *scatter, const int64_t *passes,
+                            size_t count, double *survey) {
+  fitting job = {scatter, passes, .tapered = true, .read = read_survey, .results = survey};
+  return fit_around_passes(task, &job, count);
+}
+
+nf_status nf_scatter_settle(nf_task *task, const nf_scatter *scatter, const int64_t *passes,
+                            size_t count, double *floors) {
+  fitting job = {scatter, passes, .is_spline = true, .read = read_floor, .results = floors};
+  return fit_around_passes(task, &job, count);
 }

@@ -136,6 +136,32 @@ describe("nf.pockets", function()
     end)
   end)
 
+  it("keeps the pockets of a sparse sample that a spline confirms", function()
+    local function wells(x) return (x ^ 4 - 16 * x ^ 2 + 5 * x):sum("rows") end
+    local found = 0
+    for seed = 1, 5 do
+      assert.equal(8, count(wells, nf.random(seed):uniform(1000, 3) * 10 - 5))
+      local camel = count(functions.camel, scattered(functions.camel, 300, seed))
+      assert.is_true(camel <= 6)
+      found = found + camel
+    end
+    assert.is_true(found >= 27)
+  end)
+
+  it("sees through rounding, low counts and outliers", function()
+    local x, random = functions.pocket:grid(100), nf.random(1)
+    local peak = (-8 * bowl(x)):exp()
+    assert.equal(1, #nf.pockets(x, -(10 * peak + 0.15 * random:normal(#x)):round()))
+    assert.equal(1, count(function(at) return functions.rosenbrock(at):round() end, functions.rosenbrock:grid(101)))
+    local counts = (30 * peak):totable()
+    for i, mean in ipairs(counts) do counts[i] = -random:poisson(mean) end
+    assert.is_true(#nf.pockets(x, counts) <= 10)
+    local spoiled = bowl(x) - random:uniform(#x):lt(0.02):choose(0.1, 0) * random:uniform(#x)
+    assert.is_true(#nf.pockets(x, spoiled, { persistence = 0 }) > 100 and #nf.pockets(x, spoiled) <= 12)
+    -- Wide pools of a field with two values are no accident of rounding.
+    assert.equal(16, #nf.pockets(x, -(x * 2 * math.pi):sin():abs():min("rows"):gt(0.5):astype("number")))
+  end)
+
   it("gives one pocket for a flat floor", function()
     for _, x in ipairs { functions.pocket:grid(30), scattered(functions.pocket, 900, 1) } do
       assert.equal(1, #nf.pockets(x, bowl(x):maximum(0.3)))

@@ -16,7 +16,7 @@ local pockets = {}
 
 -- Past this many links, a grid in four dimensions or more does without its diagonals.
 local MOST_LINKS = 3e7
--- Besides two for each dimension: enough that a point on a slope nearly always has a lower one.
+-- At most, besides two for each dimension: enough that a point on a slope nearly always has a lower one.
 local MORE_NEIGHBORS = 10
 local MOST_FOR_RELATIVE = 6
 
@@ -79,7 +79,7 @@ local SCATTERED = rules.near("the neighbours of scattered points, for pockets", 
     kind = "point", features = {}, notes = {} }
   local is_cheap = on.dimension <= MOST_FOR_RELATIVE and not on.periods
   local graph = aggregate(scaled, is_cheap and proximity.relative() or proximity.spanning())
-  local k = math.min(2 * on.dimension + MORE_NEIGHBORS, #on // 4 + 2, #on - 1)
+  local k = math.min(4 * on.dimension, 2 * on.dimension + MORE_NEIGHBORS, #on // 4 + 2, #on - 1)
   if on.dimension == 1 or k == 0 then return graph.links end
   return graph:union(aggregate(scaled, near.k(k, { mode = "symmetric" }))).links
 end)

@@ -55,16 +55,17 @@ static int merge_basins(lua_State *L) {
   return 1;
 }
 
-static int medians(lua_State *L) {
+static int around(lua_State *L) {
   const nf_lists *graph = nf_lua_check_graph(L, 2);
   const double *values = nf_lua_check_values(L, 3, graph->count);
   const nf_array *objects = nf_lua_check_range(L, 4, 1, graph->count);
+  const double *levels = lua_isnoneornil(L, 5) ? NULL : nf_lua_check_values(L, 5, objects->rows);
   double *found = nf_lua_new_vector(L, NF_NUMBER, objects->rows)->numbers;
   nf_lua_call call;
-  nf_lua_end(&call, nf_graph_medians(nf_lua_begin(L, &call, luaL_checkstring(L, 1)), graph, values,
-                                     objects->integers, objects->rows, found));
+  nf_lua_end(&call, nf_graph_around(nf_lua_begin(L, &call, luaL_checkstring(L, 1)), graph, values,
+                                    objects->integers, levels, objects->rows, found));
   return 1;
 }
 
 const luaL_Reg nf_lua_basin_functions[] = {
-    {"basins", find_basins}, {"merge", merge_basins}, {"medians", medians}, {NULL, NULL}};
+    {"basins", find_basins}, {"merge", merge_basins}, {"around", around}, {NULL, NULL}};

@@ -121,8 +121,19 @@ static int survey(lua_State *L) {
   return 1;
 }
 
-const luaL_Reg nf_lua_field_functions[] = {{"lattice", new_lattice},
-                                           {"gradients", gradients},
-                                           {"residuals", residuals},
-                                           {"survey", survey},
-                                           {NULL, NULL}};
+static int settle(lua_State *L) {
+  const field f = check_field(L);
+  const nf_array *passes = nf_lua_check_range(L, PASSES, 1, f.count);
+  luaL_argcheck(L, passes->columns == 3, PASSES, "three columns expected");
+  luaL_argcheck(L, !f.lattice, SAMPLING, "scattered points expected");
+  const size_t width = f.scatter.places.space.dimension + 2;
+  double *found = nf_lua_new_matrix(L, NF_NUMBER, passes->rows, width)->numbers;
+  nf_lua_call call;
+  nf_lua_end(&call, nf_scatter_settle(nf_lua_begin(L, &call, f.who), &f.scatter, passes->integers,
+                                      passes->rows, found));
+  return 1;
+}
+
+const luaL_Reg nf_lua_field_functions[] = {{"lattice", new_lattice}, {"gradients", gradients},
+                                           {"residuals", residuals}, {"survey", survey},
+                                           {"settle", settle},       {NULL, NULL}};
