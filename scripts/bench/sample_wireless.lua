@@ -19,20 +19,20 @@ local function drawn(setting)
   return { bits = BITS, errors = errors, sd = math.sqrt(errors) }
 end
 
-local folder = os.tmpname()
+local stem = os.tmpname()
 local run, rows = p.simulate and link.command(BITS) or drawn, nf.zeros(p.seeds, 3)
 for seed = 1, p.seeds do
-  os.remove(folder)
   local region = nf.sample {
     over = { snr1 = nf.range(0, 40), snr2 = nf.range(0, 40) }, symmetry = p.symmetric and { "snr1", "snr2" } or nil,
     run = run, output = link.log_rate, goal = nf.goal.level(math.log(RATE, 10), { confidence = 0.99 }),
-    budget = 40, seed = seed, study = p.simulate and ("%s-%d.study"):format(folder, seed) or nil,
+    budget = 40, seed = seed, study = p.simulate and ("%s-%d.study"):format(stem, seed) or nil,
   }.region
   local is_certified = region:contains(grid)
   rows[seed] = { region:chance(grid):gt(0.5):ne(is_good):mean(), (is_certified & ~is_good):any() and 0 or 1,
     (is_certified & is_good):sum() / is_good:sum() }
 end
-if p.simulate then os.execute(("rm -rf '%s'-* alamouti"):format(folder)) end
+os.execute(("rm -rf '%s' '%s'-*"):format(stem, stem))
+if p.simulate then os.remove("alamouti") end
 
 print(("area wrong: median %.3f%%, worst %.3f%%"):format(100 * rows:column(1):median(), 100 * rows:column(1):max()))
 print(("certified region holds no unacceptable point in %d of %d seeds"):format(rows:column(2):sum(), p.seeds))

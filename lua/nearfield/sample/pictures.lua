@@ -53,15 +53,18 @@ end
 
 ---@param view nearfield.SampleView
 ---@param runs table
+---@param layers any[]
 ---@return any figure
-local function map(view, runs)
+local function map(view, runs, layers)
   local across, x = span(view, 1, MAP_LINES)
   local up, y = span(view, 2, MAP_LINES)
   local grid, ranges = arrays.grid { across, up }, view.domain.space.ranges
-  local mean = view:chance(grid):ge(view:chance(view.x):median() / 2):choose(view.model:predict(grid), 0 / 0)
+  local mean = view:is_safe(grid, 0.5):choose(view.model:predict(grid), 0 / 0)
   local figure = nf.plot.figure { nf.plot.heatmap(mean:reshape(#y, #x), { x = x, y = y }),
-    nf.plot.points(runs.points, { color = "white", size = 0.8 }), colorlabel = output_name(view),
+    colorlabel = output_name(view),
     xlabel = view.domain.names[1], ylabel = view.domain.names[2], xlog = ranges[1].log, ylog = ranges[2].log }
+  for _, layer in ipairs(layers) do figure:add(layer) end
+  figure:add(nf.plot.points(runs.points, { color = "white" }))
   if runs.failed then figure:add(nf.plot.points(runs.failed, { color = "red", marker = "cross", label = "failed" })) end
   return figure
 end
@@ -72,9 +75,10 @@ end
 function pictures.plot(found, path)
   local view, figures = found.view, {}
   if not view.measured then errors.raise("found:plot", "no run has succeeded, so there is nothing to draw") end
-  local runs, layers = runs_of(view), view.sampler.goal.layers
+  local runs, goal = runs_of(view), view.sampler.goal
+  local layers = goal.layers and view.dimension <= 2 and goal.layers(view, found) or {}
   if view.dimension == 2 then
-    figures[1] = map(view, runs)
+    figures[1] = map(view, runs, layers)
   else
     local last = view.trials[runs.numbers[#runs.numbers]]
     local order = arrays.array(view.model.relevance):order { descending = true }
@@ -82,9 +86,8 @@ function pictures.plot(found, path)
     local through = arrays.array(best and view.domain:locate(best.parameters) or last.images[1])
     for k = 1, math.min(#order, MOST_SECTIONS) do figures[k] = section(view, order[k], through) end
   end
-  if view.dimension == 1 then figures[1]:add(nf.plot.points(runs.points:column(1), runs.values, { label = "runs" })) end
-  if layers and view.dimension <= 2 then
-    for _, layer in ipairs(layers(view, found)) do figures[1]:add(layer) end
+  if view.dimension == 1 then
+    figures[1]:add(nf.plot.points(runs.points:column(1), runs.values, { label = "runs" }), table.unpack(layers))
   end
   figures[#figures + 1] = nf.plot.figure { nf.plot.points(runs.numbers, runs.values), xlabel = "run",
     ylabel = output_name(view) }

@@ -12,9 +12,10 @@ local regions = {}
 local WHO = "nf.goal.level"
 local SURVEYED, WATCHED, DRAWS, DRAWS_BY_RISK, MOST_DRAWS = 1 << 14, 250, 1000, 20, 20000
 local WEIGHED, MOST_GRID = 1 << 17, 1 << 24
--- No draw crosses the level where the margin is wider than this.
-local SAFE_MARGIN = 7
-local LEAST_CHANCE = 0.9
+-- No draw crosses the level where the margin is wider than the first, and none below the second certifies.
+local SAFE_MARGIN, LEAST_MARGIN = 7, 1
+-- A point is in the estimated set only if its run is likely to succeed, and certified only if that is all but sure.
+local LIKELY, SURE = 0.5, 0.95
 
 ---@class nearfield.LevelSettings
 ---@field level number
@@ -62,8 +63,8 @@ function Region:unit_margins(points)
   local view = self.view
   local margins = regions.margins(view.model, self --[[@as nearfield.LevelSettings]], points, regions.calibration(view))
   if not view.failed then return margins end
-  local chance, usual = view:chance(points), view:chance(view.x):median()
-  return chance:ge(usual / 2):choose(chance:ge(LEAST_CHANCE * usual):choose(margins, margins:minimum(1)), -math.huge)
+  margins = view:is_safe(points, SURE):choose(margins, margins:minimum(LEAST_MARGIN / 2))
+  return view:is_safe(points, LIKELY):choose(margins, -math.huge)
 end
 
 ---@param self nearfield.Region
@@ -137,7 +138,7 @@ end
 ---@param margins nearfield.Array
 ---@return number
 local function joint_margin(self, points, margins)
-  local alone = math.max(normal.quantile(self.confidence), 0)
+  local alone = math.max(normal.quantile(self.confidence), LEAST_MARGIN)
   -- A border may be thinner than the survey can see, so the points nearest to it are watched whatever their margin.
   local inside = margins:gt(0):find()
   local nearest = inside:take(margins:take(inside):order():slice(1, math.min(WATCHED, #inside)))

@@ -151,7 +151,7 @@ end
 ---@param rows nearfield.Frame|table[]
 ---@param is_earlier? boolean
 local function record_rows(self, rows, is_earlier)
-  local frame, is_parameter = frames.frame(rows), {}
+  local frame, is_parameter = options.class_of(rows) == "frame" and rows or frames.frame(rows), {}
   for _, name in ipairs(self.domain.space.columns) do
     local column = #frame > 0 and self.domain.space.fixed[name] == nil
       and frames.find(self.who, frame:names(), name, "the results") or name
@@ -243,7 +243,7 @@ function Sampler:ask()
   if self.stopped then return nil, self.stopped end
   local point, why = propose(self, view)
   if not point then
-    self.stopped = "every setting has been run"
+    self.stopped = view.failed and "every setting that may succeed has been run" or "every setting has been run"
     return nil, self.stopped
   end
   self:expect(self.domain.space:from_unit(point), why --[[@as string]])

@@ -4,14 +4,13 @@ local domains = require "nearfield.sample.domain"
 local options = require "nearfield.options"
 local point_sets = require "nearfield.data.points"
 local random = require "nearfield.data.random"
+local views = require "nearfield.sample.view"
 
 local search = {}
 
 local SWEEP, SWEEP_BY_AXIS, NEAR_POINTS = 512, 128, 256
 local LEADERS, LEADERS_APART, CLOUD, CLOUD_BY_AXIS = 4, 0.1, 16, 6
 local FIRST_RADIUS, SHRINK, ROUNDS = 0.1, 0.55, 8
--- Where success is less likely than this share of the best chance, nothing is run.
-local LEAST_CHANCE = 0.5
 
 local SCHEMA = options.schema("view:best", {
   { "candidates", "list|array", help = "points to try as well" },
@@ -70,7 +69,7 @@ local function judge_of(view, gain)
     local merits = gains - least_gain
     if view.failed then
       local chance = view:chance(points)
-      least_chance = least_chance or LEAST_CHANCE * is_allowed:choose(chance, 0.0):max()
+      least_chance = least_chance or views.SAFE * is_allowed:choose(chance, 0.0):max()
       merits, is_allowed = merits * chance, is_allowed & chance:ge(least_chance)
     end
     local cost = view:cost(points)

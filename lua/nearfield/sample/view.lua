@@ -8,6 +8,9 @@ local surrogates = require "nearfield.sample.surrogate"
 
 local views = {}
 
+--- Runs keep out of where success is less likely than this share of its chance elsewhere.
+views.SAFE = 0.85
+
 --- A finished run.
 ---@class nearfield.Trial
 ---@field run nearfield.Run
@@ -113,24 +116,31 @@ function lasting.cost_model(view)
   return x and krige(x, y, { kernel = "matern52", ranges = unit_widths(view) })
 end
 
-function passing.believer(view)
-  local unknown = stacked(view.pending, view.failed)
-  return unknown and surrogates.believing(view.model, unknown) or view.model
-end
-
+function passing.believer(view) return view:believing(view.model) end
 function passing.visited(view) return stacked(view.x, view.failed, view.pending) end
 function passing.visited_index(view) return require("nearfield.neighbors.search").index(view.visited) end
 
 --- A model of the good runs. The user's options override these.
 ---@param given? table options of `nf.krige`
+---@param values? nearfield.Array to model in place of `y`
 ---@return nearfield.Kriging
-function View:fit(given)
-  if not self.measured then errors.raise(self.sampler.who, "there is no model before a run has succeeded") end
+function View:fit(given, values)
+  local measured = self.measured
+  if not measured then errors.raise(self.sampler.who, "there is no model before a run has succeeded") end
   local merged = { ranges = unit_widths(self) }
   for _, layer in ipairs { given or {}, self.sampler.surrogate } do
     for name, value in pairs(layer) do merged[name] = value end
   end
-  return surrogates.fit(self.sampler.who, self.measured, merged)
+  return surrogates.fit(self.sampler.who,
+    { x = self.x, y = values or self.y, noise = assert(measured).noise, sides = measured.sides }, merged)
+end
+
+--- A model that is also told its own mean where runs are in flight or have failed.
+---@param model nearfield.Kriging
+---@return nearfield.Kriging
+function View:believing(model)
+  local unknown = stacked(self.pending, self.failed)
+  return unknown and surrogates.believing(model, unknown) or model
 end
 
 --- The view as it was some runs ago, if the values varied then.
@@ -163,6 +173,15 @@ function View:chance(points)
   if not (self.failed and self.x) then return arrays.full(1.0, #points) end
   local mean, variance = self.success_model:predict(points)
   return normal.cdf(mean / (variance + self.success_model.noise + 1e-12):sqrt())
+end
+
+--- Where runs succeed about as often as they do near the good runs.
+---@param points nearfield.Array
+---@param share? number of that chance; `views.SAFE` unless given
+---@return nearfield.Array mask
+function View:is_safe(points, share)
+  if not self.failed then return arrays.full(true, #points) end
+  return self:chance(points):ge((share or views.SAFE) * self:chance(self.x):median())
 end
 
 --- What a run is expected to cost at each point, or nil if all are taken to cost the same.

@@ -1,4 +1,5 @@
 --- Points that fill the unit cube evenly.
+require "nearfield.data.array"
 local native = require "nearfield.native.design"
 local options = require "nearfield.options"
 

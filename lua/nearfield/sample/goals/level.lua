@@ -38,8 +38,8 @@ end
 ---@return nearfield.Array points, nearfield.Array doubts, number smaller_side
 local function survey(view, settings)
   local population = distributions.population(WHO, view.domain, settings.distribution, SURVEYED, view.seed)
-  local points, weights = population.points, population.weights
-  if view.failed then weights = view:chance(points):ge(view:chance(view.x):median() / 2):choose(weights, 0.0) end
+  local points = population.points
+  local weights = view:is_safe(points):choose(population.weights, 0.0)
   local margins = regions.margins(view.believer, settings, points, regions.calibration(view) * DISTRUST)
   local inside = margins:gt(0):choose(weights, 0.0):sum()
   return points, weights * nf.normal.cdf(-margins:abs()), math.min(inside, weights:sum() - inside)

@@ -18,8 +18,7 @@ local SCHEMA = options.schema("nf.goal.variance", {
 local function largest_sd(view)
   local points = view.domain:snap(cube.sobol(CHECKED_POINTS, view.dimension))
   local _, variances = view.model:predict(points)
-  local chance = view:chance(points)
-  return math.sqrt(variances:take(chance:ge(0.9 * chance:max())):max()) * view.model.calibration
+  return math.sqrt(view:is_safe(points):choose(variances, 0.0):max()) * view.model.calibration
 end
 
 --- Runs where the model's variance is largest.
