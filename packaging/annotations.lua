@@ -3,9 +3,9 @@ local catalog = require "nearfield.help.catalog"
 local literal = require "nearfield.cli.literal"
 local pages = require "nearfield.help.pages"
 
+-- The server would hold a plain table to the fields of any class that is named beside `table`.
 local TYPES = { any = "any", number = "number", integer = "integer", string = "string", boolean = "boolean",
-  ["function"] = "function", table = "table", list = "any[]", array = "nearfield.Array" }
-for name, class in pairs(catalog.classes) do TYPES[class.metatable_name or ""] = name end
+  ["function"] = "function" }
 
 local lines = { "---@meta nearfield", "", "---@class nearfield", "local nf = {}" }
 
@@ -20,7 +20,7 @@ end
 local function type_of(option)
   return (option[2]:gsub("[^|]+", function(kind)
     if kind == "string" and option.choices then return '"' .. table.concat(option.choices, '"|"') .. '"' end
-    return TYPES[kind] or "any"
+    return TYPES[kind] or "table"
   end))
 end
 
@@ -43,9 +43,10 @@ local function add_function(entry, name)
   local options = entry.schemas[1] and add_options(entry.schemas[1])
   add("\n--- %s", declaration.text)
   for i, parameter in ipairs(declaration.parameters) do
-    names[i] = pages.parameter_name(parameter)
-    add("---@param %s%s %s %s", names[i], parameter.optional and "?" or "",
-      parameter.name == "given" and options or parameter.type, parameter.text)
+    names[i] = pages.parameter_name(entry, i)
+    local kind = parameter.type
+    if options and names[i] == "options" then kind = kind:gsub("%b{}", "table"):gsub("table", options, 1) end
+    add("---@param %s%s %s %s", names[i], parameter.optional and "?" or "", kind, parameter.text)
   end
   for _, annotation in ipairs(declaration.returns) do add("---@return %s", annotation) end
   -- A function that was made by another has no annotations of its own.

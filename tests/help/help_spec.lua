@@ -1,6 +1,7 @@
 local catalog = require "nearfield.help.catalog"
 local nf = require "nearfield"
 local options = require "nearfield.options"
+local pages = require "nearfield.help.pages"
 local support = require "support"
 local topics = require "nearfield.help.topics"
 
@@ -28,10 +29,9 @@ describe("the help", function()
     local silent = {}
     for _, entry in ipairs(catalog.entries) do
       if entry.declaration.text == "" then silent[#silent + 1] = entry.name .. " has no doc comment" end
-      for _, parameter in ipairs(entry.declaration.parameters) do
-        if parameter.name == "given" and parameter.type == "table" and parameter.text == "" and not entry.schemas[1] then
-          silent[#silent + 1] = entry.name .. " has no schema of that name"
-        end
+      for i, parameter in ipairs(entry.declaration.parameters) do
+        local is_bare = pages.parameter_name(entry, i) == "options" and parameter.type .. parameter.text == "table"
+        if is_bare and not entry.schemas[1] then silent[#silent + 1] = entry.name .. " has no schema of that name" end
       end
     end
     assert.same({}, silent)
@@ -53,7 +53,8 @@ describe("the help", function()
     local model = nf.krige({ 1, 2, 3 }, { 1, 4, 9 })
     for topic, start in pairs {
       [nf.krige] = "nf.krige(x, y, [options])", krige = "nf.krige(", ["nf.krige"] = "nf.krige(",
-      ["near.k"] = "nf.near.k(", [nf.near] = "nf.near\n", [nf.shape.curve] = "nf.shape.curve\n",
+      knn = "nf.knn(points, [options])", ["near.k"] = "nf.near.k(", [nf.near] = "nf.near\n",
+      [nf.shape.curve] = "nf.shape.curve\n",
       [model.predict] = "model:predict(", ["model.predict"] = "model:predict(", [model] = "model\n",
       [nf.zeros(1).sqrt] = "array:sqrt()", [nf.zeros(1)] = "array\n", [nf.plot.vline] = "nf.plot.vline(",
     } do

@@ -1,6 +1,6 @@
 local support = require "support"
 
--- Types each argument once one more prompt is on the screen: keys that come early would meet the terminal's own editing.
+-- Types each argument once one more prompt is on the screen: earlier keys would meet the terminal's own editing.
 local TYPIST = [[
 count=0
 for keys; do

@@ -19,7 +19,8 @@ describe("an installation under a prefix with spaces, since moved,", function()
 
   it("has no link to the checkout, and does not name its modules", function()
     assert.equal("", installed.succeed { "find", prefix, "-type", "l" })
-    assert.equal("", support.execute({ "grep", "-rlF", "-e", support.prefix, "-e", support.root .. "/lua", prefix }).stdout)
+    local naming = support.execute { "grep", "-rlF", "-e", support.prefix, "-e", support.root .. "/lua", prefix }
+    assert.same({ 1, "" }, { naming.status, naming.stdout })
   end)
 
   it("has completion, and a man page with every command", function()

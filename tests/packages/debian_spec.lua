@@ -14,7 +14,8 @@ describe("the Debian package", function()
     assert.is_nil(needs:find("%-dev"))
 
     do
-      local _ <close> = setmetatable({}, { __close = function() support.execute { "dpkg", "--purge", "nearfield" } end })
+      local function purge() support.execute { "dpkg", "--purge", "nearfield" } end
+      local _ <close> = setmetatable({}, { __close = purge })
       installed.succeed { "dpkg", "--install", package }
       installed.check("/usr", "/usr/share/nearfield/examples")
     end

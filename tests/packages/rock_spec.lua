@@ -8,8 +8,8 @@ describe("the rock", function()
     installed.succeed { "git", "clone", "--quiet", "file://" .. support.root, home .. "/clone" }
     installed.succeed { "chown", "-R", "nobody", home }
     local function as_nobody(...)
-      installed.succeed({ "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "env", "-i", "HOME=" .. home,
-        "USER=nobody", "PATH=/usr/bin:/bin", ... }, { folder = home .. "/clone" })
+      installed.succeed({ "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "env", "-i",
+        "HOME=" .. home, "USER=nobody", "PATH=/usr/bin:/bin", ... }, { folder = home .. "/clone" })
     end
     -- LuaRocks keeps these settings. Clang's warnings do not depend on optimisation, and its time does.
     as_nobody("cmake", "-B", "build.luarocks", "-G", "Ninja", "-DCMAKE_C_COMPILER=clang", "-DCMAKE_C_FLAGS_RELEASE=-O0",

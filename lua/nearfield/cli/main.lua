@@ -12,7 +12,7 @@ end
 local function set_globals()
   local nf = require "nearfield"
   rawset(_G, "nf", nf)
-  rawset(_G, "help", function(topic) nf.help(topic) end)
+  rawset(_G, "help", nf.help)
 end
 
 --- Sets the global `arg` as the stock interpreter does, and calls a chunk with the words after `at`.

@@ -4,6 +4,7 @@ local guard = require "nearfield.cli.guard"
 local host = require "nearfield.host"
 local literal = require "nearfield.cli.literal"
 local names = require "nearfield.cli.names"
+local options = require "nearfield.options"
 
 local prompt = {}
 
@@ -78,15 +79,21 @@ local function read_chunk(terminal)
   end
 end
 
---- Plain tables show what they hold, and values that take several lines start their own.
+--- Nearfield's own functions and tables of them show their help, and plain tables what they hold.
+---@param value any
+---@return string
+local function text_of(value)
+  if type(value) == "string" then return value end
+  if rawequal(value, (require "nearfield")) then return require("nearfield.help.topics").overview() end
+  local may_have_help = type(value) == "function" or type(value) == "table" and not options.class_of(value)
+  return may_have_help and require("nearfield.help.topics").by_value(value)[1] or literal(value)
+end
+
+--- Values that take several lines each start their own.
 ---@param ... any
 local function show(...)
   local texts = table.pack(...)
-  for i = 1, texts.n do
-    local value = texts[i]
-    if value == rawget(_G, "nf") or value == rawget(_G, "help") then return require("nearfield").help() end
-    texts[i] = type(value) == "string" and value or literal(value)
-  end
+  for i = 1, texts.n do texts[i] = text_of(texts[i]) end
   if texts.n > 0 then print(table.concat(texts, table.concat(texts):find("\n") and "\n" or "\t")) end
 end
 

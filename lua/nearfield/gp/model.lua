@@ -16,7 +16,7 @@ local models = {}
 models.MOST_NEIGHBORS = 500
 local MOST_EXACT_SITES, MOST_JOINT_QUERIES, MOST_CHOSEN_NEIGHBORS = 20000, 20000, 200
 
---- The other fields are worked out when first read; see facts.lua.
+--- A fitted Gaussian process. Its facts are worked out when they are first read.
 ---@class nearfield.Kriging: nearfield.KrigingFacts
 ---@field recipe nearfield.KrigingRecipe
 ---@field observed nearfield.Observations

@@ -28,6 +28,9 @@ for name in ([[
   INTERNAL["nearfield." .. name] = true
 end
 
+-- Results that are met only as fields of others.
+local IN_FIELDS = "nearfield.Posterior"
+
 local found = source.read()
 
 local catalog = {
@@ -39,6 +42,8 @@ local catalog = {
   entries = {},
   ---@type table<string, nearfield.help.Kind>
   kind_of_class = {},
+  ---@type table<string, nearfield.help.Class> by the name in the metatable
+  class_by_name = { array = found.classes["nearfield.Array"] },
   classes = found.classes,
   aliases = found.aliases,
 }
@@ -53,6 +58,12 @@ local function sorted_keys(set)
 end
 
 local MODULES = sorted_keys(found.assigned)
+
+-- A class that stands in for its parent has the same name in its metatable.
+for _, class in pairs(found.classes) do
+  local name, parent = class.metatable_name, found.classes[class.parents[1]]
+  if name and not (parent and parent.metatable_name == name) then catalog.class_by_name[name] = class end
+end
 
 --- The comment on a function's definition, or else on the assignment of that name in or under a module.
 ---@param name string
@@ -149,11 +160,7 @@ end
 ---@param value any
 ---@return nearfield.help.Class?
 function catalog.class_of(value)
-  local name = options.class_of(value)
-  if name == "array" then return found.classes["nearfield.Array"] end
-  for _, class in pairs(name and found.classes or {}) do
-    if class.metatable_name == name then return class end
-  end
+  return catalog.class_by_name[options.class_of(value)]
 end
 
 for _, module in ipairs(MODULES) do
@@ -171,6 +178,7 @@ for _, entry in ipairs { table.unpack(catalog.entries) } do
   add_kinds(table.concat(entry.declaration.returns, " "))
   add_kinds((catalog.class_of(entry.value) or { name = "" }).name)
 end
+add_kinds(IN_FIELDS)
 
 for i, label in ipairs(sorted_keys(kinds)) do
   catalog.kinds[i] = kinds[label]

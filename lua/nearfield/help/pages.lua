@@ -14,13 +14,14 @@ local pages = {}
 ---@field text string
 ---@field sections nearfield.help.Section[]
 
+local TYPE_WORDS = { nearfield = true, string = true, number = true, integer = true, boolean = true, any = true }
 local BOUNDS = { { "min", "at least" }, { "above", "above" }, { "max", "at most" }, { "below", "below" } }
 
 --- An annotated type by the names that users know.
 ---@param annotation string
 ---@return string
 local function plain_type(annotation)
-  return (annotation:gsub("nearfield%.[%w_.]*[%w_]", function(name)
+  return (annotation:gsub("|any$", ""):gsub("nearfield%.[%w_.]*[%w_]", function(name)
     local kind, alias = catalog.kind_of_class[name], catalog.aliases[name]
     return kind and kind.name or alias and alias:find('^"') and alias or name:match("[^.]+$"):lower()
   end))
@@ -47,11 +48,15 @@ function pages.option_phrase(option)
   return ("%s [%s]"):format(option.help, table.concat(parts, "; "))
 end
 
---- The options table is `given` in the source, where `options` is a module.
----@param parameter nearfield.help.Typed
+--- In the source `options` and `points` are modules, so such arguments go by other names there.
+---@param entry nearfield.help.Entry
+---@param position integer
 ---@return string
-function pages.parameter_name(parameter)
-  return parameter.name == "given" and "options" or parameter.name
+function pages.parameter_name(entry, position)
+  local parameters = entry.declaration.parameters
+  local name = parameters[position].name
+  if position == #parameters and (name == "given" or name == "settings" and entry.schemas[1]) then return "options" end
+  return name == "given" and plain_type(parameters[position].type) or name
 end
 
 ---@param entry nearfield.help.Entry
@@ -60,7 +65,7 @@ function pages.signature(entry)
   if not entry.is_function then return entry.name end
   local names = {}
   for i, parameter in ipairs(entry.declaration.parameters) do
-    names[i] = (parameter.optional and "[%s]" or "%s"):format(pages.parameter_name(parameter))
+    names[i] = (parameter.optional and "[%s]" or "%s"):format(pages.parameter_name(entry, i))
   end
   return ("%s(%s)"):format(entry.name, table.concat(names, ", "))
 end
@@ -89,9 +94,11 @@ end
 local function result_rows(returns)
   local rows = {}
   for _, annotation in ipairs(returns) do
-    for result in annotation:gsub(", (nearfield%.)", "\n%1"):gmatch("[^\n]+") do
-      local kind, words = source.split_type(result)
-      rows[#rows + 1] = { plain_type(kind), words }
+    while annotation do
+      local kind, words = source.split_type(annotation)
+      local name, rest, start = words:match("^([%w_]+), ((%a+).*)")
+      annotation = TYPE_WORDS[start] and rest
+      rows[#rows + 1] = { plain_type(kind), annotation and name or words }
     end
   end
   return rows
@@ -102,9 +109,11 @@ end
 function pages.of_entry(entry)
   local declaration, arguments = entry.declaration, {}
   local page = { title = pages.signature(entry), text = declaration.text, sections = {} }
-  for _, parameter in ipairs(declaration.parameters) do
-    if parameter.name ~= "given" or parameter.text ~= "" or not entry.schemas[1] then
-      arguments[#arguments + 1] = { pages.parameter_name(parameter), typed_phrase(parameter.type, parameter.text) }
+  for i, parameter in ipairs(declaration.parameters) do
+    local name, kind = pages.parameter_name(entry, i), parameter.type
+    if name == "options" and entry.schemas[1] then kind = kind:gsub("%b{}", "table") end
+    if name ~= "options" or kind ~= "table" or parameter.text ~= "" then
+      arguments[#arguments + 1] = { name, typed_phrase(kind, parameter.text) }
     end
   end
   add_section(page, "Arguments", arguments)
@@ -128,7 +137,7 @@ local function is_public(field)
   for name in field.type:gmatch("nearfield%.[%w_.]*[%w_]") do
     if not (catalog.kind_of_class[name] or catalog.aliases[name] or field.type:find("%[%]$")) then return false end
   end
-  return not field.name:find("^%[")
+  return not field.name:find("^[_%[]")
 end
 
 ---@param kind nearfield.help.Kind

@@ -93,9 +93,10 @@ function topics.by_name(name)
   return texts
 end
 
+--- The pages of one of Nearfield's functions, tables or results.
 ---@param value any
 ---@return string[]
-local function by_value(value)
+function topics.by_value(value)
   local texts, place, array = {}, source.place_of(value), nf.zeros(0)
   add_entries(texts, function(entry)
     local native_method = entry.name:match("^array:(.*)")
@@ -112,7 +113,7 @@ end
 function topics.text(topic)
   if topic == nil or rawequal(topic, nf) then return topics.overview() end
   local is_name = type(topic) == "string"
-  local texts = is_name and topics.by_name(topic) or by_value(topic)
+  local texts = is_name and topics.by_name(topic) or topics.by_value(topic)
   if not texts[1] then
     errors.raise("help", "there is no help on %s; %s", errors.describe(topic),
       is_name and topics.hint(topic, topics.names()) or "it is not one of Nearfield's")

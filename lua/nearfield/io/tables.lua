@@ -91,7 +91,7 @@ end
 --- gives an array.
 ---@param path string "-" is standard input
 ---@param given? table
----@return any
+---@return nearfield.Frame|nearfield.Array|any
 function tables.read(path, given)
   local who = "nf.read"
   options.argument(who, path, { "the path", "string" })
