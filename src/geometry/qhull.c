@@ -3,6 +3,8 @@
 #include "base/numbers.h"
 #include "geometry/proximity.h"
 
+#include <string.h>
+
 // At about 300 bytes each.
 static const double MOST_FACETS = 2e7;
 
@@ -20,6 +22,23 @@ static double expected_facets(size_t count, size_t dimension, bool delaunay) {
   return fmin(each * corners, bound);
 }
 
+typedef struct {
+  nf_task *task;
+  qhT *qh;
+  char error[256]; // the first line of the first
+} listener;
+
+// Qhull has no callback, but it can be told to report every so many facets.
+static ssize_t hear_report(void *cookie, const char *text, size_t size) {
+  listener *heard = cookie;
+  if (!heard->error[0] && size > 3 && memcmp(text, "QH6", 3) == 0)
+    memcpy(heard->error, text, nf_size_min(size, sizeof heard->error - 1));
+  const double done = (double)heard->qh->num_vertices / (heard->qh->num_points + 1);
+  if (nf_task_poll(heard->task, heard->qh->DELAUNAY ? "triangulating" : NULL, done) != NF_OK)
+    heard->qh->STOPadd = 1;
+  return (ssize_t)size;
+}
+
 nf_status nf_qhull_run(nf_task *task, double *points, size_t count, size_t dimension, bool delaunay,
                        nf_qhull_reader read, void *context) {
   if (expected_facets(count, dimension, delaunay) > MOST_FACETS)
@@ -27,25 +46,26 @@ nf_status nf_qhull_run(nf_task *task, double *points, size_t count, size_t dimen
                         "%zu points in %zu dimensions would need over 20 million simplices; use %s",
                         count, dimension,
                         delaunay ? "nf.near.gabriel or nf.near.k" : "nf.shape.box");
-  char *report = NULL;
-  size_t report_size = 0;
-  FILE *log = open_memstream(&report, &report_size);
+  qhT qh;
+  listener heard = {.task = task, .qh = &qh};
+  FILE *log = fopencookie(&heard, "w", (cookie_io_functions_t){.write = hear_report});
   if (!log)
     return NF_NO_MEMORY;
-  char delaunay_command[] = "qhull d Qt Qbb Qz Q12 Pp", hull_command[] = "qhull Qt Q12 Pp FA";
-  qhT qh;
+  (void)setvbuf(log, NULL, _IOLBF, 0);
+  char delaunay_command[] = "qhull d Qt Qbb Qz Q12 Pp TF20000";
+  char hull_command[] = "qhull Qt Q12 Pp FA TF20000";
   qh_zero(&qh, log);
   const int failure = qh_new_qhull(&qh, (int)dimension, (int)count, points, False,
                                    delaunay ? delaunay_command : hull_command, NULL, log);
-  nf_status status = failure == qh_ERRmem ? NF_NO_MEMORY : NF_OK;
-  if (!failure)
+  nf_status status = failure == qh_ERRmem ? NF_NO_MEMORY : nf_task_poll(task, NULL, 0);
+  if (!failure && status == NF_OK)
     status = read(context, &qh);
   int blocks = 0, bytes = 0;
   qh_freeqhull(&qh, !qh_ALL);
   qh_memfreeshort(&qh, &blocks, &bytes);
   if (fclose(log) == 0 && failure && status == NF_OK)
-    nf_task_fail(task, NF_FAILED, "Qhull failed: %.*s", (int)strcspn(report, "\n"), report);
-  free(report);
+    nf_task_fail(task, NF_FAILED, "Qhull failed: %.*s", (int)strcspn(heard.error, "\n"),
+                 heard.error);
   return failure && status == NF_OK ? NF_FAILED : status;
 }
 

@@ -195,3 +195,14 @@ describe("proximity graphs", function()
     support.fails(function() edges(nf.random(1):normal(2000, 10), "delaunay") end, "use nf.near.gabriel")
   end)
 end)
+
+describe("Ctrl-C", function()
+  it("stops Qhull", function()
+    local ran = support.execute { "timeout", "-s", "KILL", "20", support.program, "-e", [[
+      local nf = require "nearfield"
+      local points = nf.random(1):uniform(80000, 5)
+      io.popen("sleep 0.3; kill -INT $PPID")
+      nf.aggregate(points, nf.near.delaunay())]] }
+    assert.same({ 130, "nearfield: interrupted\n" }, { ran.status, ran.stderr })
+  end)
+end)
