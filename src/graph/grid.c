@@ -60,22 +60,22 @@ static nf_status find_lines(nf_task *task, axis_values *axis) {
   return status;
 }
 
-// The even step that fits every line, or 0. Counts the gaps that are a single step.
-static double fit_step(const double *lines, size_t count, size_t *single_gaps) {
+// The even step that fits every line, or 0.
+static double fit_step(const double *lines, size_t count) {
   double least = INFINITY;
   for (size_t i = 1; i < count; i++)
     least = fmin(least, lines[i] - lines[i - 1]);
   // The mean of the single gaps is exact enough to count the steps across a wide hole.
-  double sum = 0;
+  double sum = 0, single_gaps = 0;
   for (size_t i = 1; i < count; i++) {
     if (lines[i] - lines[i - 1] < 1.5 * least) {
       sum += lines[i] - lines[i - 1];
-      ++*single_gaps;
+      single_gaps++;
     }
   }
   double steps = 0;
   for (size_t i = 1; i < count; i++)
-    steps += rint((lines[i] - lines[i - 1]) * (double)*single_gaps / sum);
+    steps += rint((lines[i] - lines[i - 1]) * single_gaps / sum);
   if (!(steps < (double)NF_MOST_OBJECTS))
     return 0;
   const double step = (lines[count - 1] - lines[0]) / steps;
@@ -85,6 +85,16 @@ static double fit_step(const double *lines, size_t count, size_t *single_gaps) {
       return 0;
   }
   return step;
+}
+
+// Lines with no other line one step away.
+static size_t count_lone_lines(const axis_values *axis, double step) {
+  const double *lines = axis->lines;
+  size_t lone = 0;
+  for (size_t i = 0; i < axis->line_count; i++)
+    lone += (i == 0 || lines[i] - lines[i - 1] > 1.5 * step) &&
+            (i + 1 == axis->line_count || lines[i + 1] - lines[i] > 1.5 * step);
+  return lone;
 }
 
 typedef struct {
@@ -98,8 +108,9 @@ static nf_status number_points(void *context, size_t begin, size_t end, int work
   const numbering job = *(const numbering *)context;
   const axis_values axis = *job.axis;
   const nf_grid_axis found = *job.found;
+  const double lines_per_unit = 1 / found.step;
   for (size_t at = begin * axis.stride; at < end * axis.stride; at += axis.stride) {
-    const int64_t line = (int64_t)((axis.values[at] - found.origin) / found.step + 0.5);
+    const int64_t line = (int64_t)((axis.values[at] - found.origin) * lines_per_unit + 0.5);
     job.cells[at] = (double)(line < (int64_t)found.lines ? line : line % (int64_t)found.lines);
   }
   return NF_OK;
@@ -152,12 +163,10 @@ static nf_status number_lines(nf_task *task, const axis_values *axis, nf_grid_ax
       cells[i * axis->stride] = 0;
     return NF_OK;
   }
-  size_t single_gaps = 0;
-  const double step = fit_step(axis->lines, axis->line_count, &single_gaps);
-  const bool shared = axis->stride > 1 && 2 * axis->line_count <= axis->count;
-  // Lines at 1, 2, 4, 8 are a stretched axis, not an even one that is mostly holes.
-  const bool mostly_single = 2 * single_gaps >= axis->line_count - 1;
-  if (step > 0 && (mostly_single || !shared))
+  const double step = fit_step(axis->lines, axis->line_count);
+  const bool shared = axis->stride > 1 ? 2 * axis->line_count <= axis->count : step > 0;
+  // Lines at 1, 2, 3, 5, 10 are a stretched axis, while 1, 2, 3, 7, 8 are an even one with a gap.
+  if (step > 0 && (!shared || 8 * count_lone_lines(axis, step) < axis->line_count))
     return number_evenly(task, axis, step, found, cells);
   if (shared)
     number_by_rank(axis, found, cells);

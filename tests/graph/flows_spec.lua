@@ -80,9 +80,25 @@ describe("nf.flows", function()
     assert.same({ 1, 1, 1, 2, 2 }, nf.flows({ 1, 2, 3, 4, 5 }, { 2, 1, -3, 3, 1 }).classes.labels:totable())
   end)
 
-  it("warns of long cells", function()
+  it("measures angles in grid steps where cells are long", function()
     assert.same({}, nf.flows(points * { 2, 1 }, flow).notes)
-    support.contains(nf.flows(points * { 50, 1 }, flow).notes[1], "50 times as long")
+    local plain = nf.flows(points, flow, { theta = 0.9 }).classes
+    for _, units in ipairs { { 64, 1 }, { 2 ^ -30, 2 ^ 10 } } do
+      local found = nf.flows(points * units, flow * units, { theta = 0.9 })
+      assert.equal(#plain, #found.classes)
+      support.contains(found.notes[1], "grid steps")
+    end
+    local layer = nf.grid { nf.linspace(0, 1, 30), (nf.linspace(-6, 0, 40)):exp() }
+    assert.equal(1, #nf.flows(layer, layer[435]:copy() - layer).basins)
+  end)
+
+  it("tells a stretched grid from one with a wall", function()
+    local sweep = nf.grid { { 1, 2, 3, 5, 10 }, { 1, 2, 3, 4 } }
+    assert.equal(31, #nf.aggregate(sweep, nf.near.grid()):edges())
+    assert.equal(4, #nf.aggregate({ 1, 2, 3, 5, 10 }, nf.near.grid()):edges())
+    local whole = nf.classify(nf.aggregate(sweep, nf.near.grid()))
+    assert.near(12 * 4, nf.redescribe(whole, nf.shape.region).features.area[1], 1e-12)
+    assert.equal(2, #nf.classify(nf.aggregate(nf.grid { { 1, 2, 3, 7, 8 }, { 1, 2, 3 } }, nf.near.grid())))
   end)
 
   it("names what is wrong", function()

@@ -2,6 +2,7 @@
 local arrays = require "nearfield.data.array"
 local checks = require "nearfield.graph.checks"
 local errors = require "nearfield.errors"
+local grid_cells = require "nearfield.graph.cells"
 local options = require "nearfield.options"
 local rules = require "nearfield.graph.rules"
 
@@ -13,19 +14,6 @@ local SCHEMA = options.schema("nf.shape.region", {
 -- Among uniformly random points, a triangle is almost never longer than twice the distance to this neighbour.
 local GAP_NEIGHBOR = 12
 
---- The position of each line of an axis, with one more beyond each end.
----@param on nearfield.Objects
----@param j integer
----@return nearfield.Array
-local function line_positions(on, j)
-  local axis = on:grid().axes[j]
-  if axis.even then return arrays.sequence(-1, axis.lines) * axis.step + axis.origin end
-  local at = on.points:column(j):reduce(on:grid().points:column(j) + 1, "min")
-  local count, period = #at, axis.period == #at and on.periods[j]
-  return arrays.stack { { period and at[count] - period or 2 * at[1] - at[2] }, at,
-    { period and at[1] + period or 2 * at[count] - at[count - 1] } }
-end
-
 --- The corners of each object's cell, which reaches halfway to the next lines.
 ---@param classes nearfield.Classes
 ---@return nearfield.Array low
@@ -33,7 +21,7 @@ end
 local function cells(classes)
   local on, edges, firsts, count = classes.objects, {}, {}, 0
   for j = 1, on.dimension do
-    local at = line_positions(on, j)
+    local at = grid_cells.lines(on, j)
     edges[j], firsts[j], count = at:slice(1, -2) / 2 + at:slice(2, -1) / 2, count + 1, count + #at - 1
   end
   local all, index = arrays.stack(edges), (on:grid().points + firsts):astype("integer")

@@ -22,7 +22,7 @@ local MOST_CELLS_FOR_EACH_POINT = 256
 
 sampling.OPTIONS = { points.COLUMNS, points.MISSING, require("nearfield.neighbors.space").PERIOD }
 
---- Every combination of values such as 1, 2, 3, 5, 10 is a stretched grid, not an even one with empty lines.
+--- A field runs on across whole lines that were not sampled, so a grid with no other holes closes up.
 ---@param grid nearfield.Grid
 ---@return nearfield.Grid
 local function without_empty_lines(grid)

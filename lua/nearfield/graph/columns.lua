@@ -1,4 +1,5 @@
 --- The columns of a graph: arrays with one value or one row for each link, ordered by its start and then its end.
+local cells = require "nearfield.graph.cells"
 local checks = require "nearfield.graph.checks"
 local errors = require "nearfield.errors"
 local native = require "nearfield.native.graph"
@@ -107,9 +108,13 @@ function Columns:cosine(at_start, at_end)
   return native.measure(self.links, "cosine", { values = a, from = 1, to = 0 }, { values = b, from = 0, to = 1 })
 end
 
-local AT = { "at", "string", default = "both", choices = { "both", "from", "to" },
-  help = "the end whose vector counts; both are added" }
-local ALIGNMENT = options.schema("graph:alignment", { AT })
+local ANGLES = {
+  { "at", "string", default = "both", choices = { "both", "from", "to" },
+    help = "the end whose vector counts; both are added" },
+  { "units", "string", default = "auto", choices = { "auto", "data", "steps" },
+    help = "of the angles on a grid; auto takes steps if its cells are long" },
+}
+local ALIGNMENT = options.schema("graph:alignment", ANGLES)
 
 --- `graph:alignment` for another function, or with a limit the mask of the links that exceed it.
 ---@param schema nearfield.Schema
@@ -118,19 +123,24 @@ local ALIGNMENT = options.schema("graph:alignment", { AT })
 ---@param given table?
 ---@param limit? number
 ---@return nearfield.Array
+---@return string? note
 local function align(schema, graph, feature, given, limit)
-  local at, values = schema:check(given).at, graph.objects:feature(feature, schema.who)
-  check_width(schema.who, values, graph.objects.dimension)
+  local settings, on = schema:check(given), graph.objects
+  local at, values = settings.at, on:feature(feature, schema.who)
+  check_width(schema.who, values, on.dimension)
+  local grid = (settings.units == "steps" or settings.units == "auto" and cells.are_long(on)) and on:grid()
+  if grid then values = cells.in_steps(on, values) end
   return native.measure(graph.links, "cosine",
-    { values = values, from = at == "to" and 0 or 1, to = at == "from" and 0 or 1 }, step_in(graph.objects), limit)
+    { values = values, from = at == "to" and 0 or 1, to = at == "from" and 0 or 1 }, step_in(grid or on), limit),
+    grid and settings.units == "auto" and "the cells are long, so angles were measured in grid steps" or nil
 end
 
 --- The cosine between each link and a vector feature, summed over its two ends. It is 0 where either is zero.
 ---@param feature nearfield.Feature
----@param given? { at?: "both"|"from"|"to" }
+---@param given? { at?: "both"|"from"|"to", units?: "auto"|"data"|"steps" }
 ---@return nearfield.Array
 function Columns:alignment(feature, given)
-  return align(ALIGNMENT, self, feature, given)
+  return (align(ALIGNMENT, self, feature, given))
 end
 
 local NEARBY = options.schema("graph:nearby", {
@@ -149,4 +159,4 @@ function Columns:nearby(column, statistic, given)
     NEARBY:check(given).depth)
 end
 
-return { methods = Columns, align = align, AT = AT }
+return { methods = Columns, align = align, ANGLES = ANGLES }

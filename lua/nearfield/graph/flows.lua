@@ -39,21 +39,6 @@ local FLOWS = options.schema("nf.flows", {
     help = "curves run alike if they stay closer than this share of their length" },
 }, objects.OPTIONS)
 
---- Past this ratio of its sides, a cell has no link within the default `theta` of some directions.
-local LONGEST_CELL = 3.4
-
----@param field nearfield.Objects
-local function note_long_cells(field)
-  local grid, least, most = field:grid(), math.huge, 0
-  for _, axis in ipairs(grid and grid.axes or {}) do
-    if axis.lines > 1 then least, most = math.min(least, axis.step), math.max(most, axis.step) end
-  end
-  if most > LONGEST_CELL * least then
-    table.insert(field.notes, ("cells are %.3g times as long as wide, which can make false sinks; "
-      .. "divide the points and the vectors by each axis's step"):format(most / least))
-  end
-end
-
 --- Finds the flow classes of a vector field, the curves that it runs along, and their bundles.
 --- `curves` and `bundles` are computed when they are first read.
 ---@param points nearfield.Points
@@ -68,7 +53,6 @@ local function flows(points, vectors, given)
   if width ~= field.dimension then
     errors.raise(who, "the vectors must have %d components, like the points, not %d", field.dimension, width)
   end
-  note_long_cells(field)
   local chosen = {}
   for name in pairs(defaults) do chosen[name] = settings[name] end
   return flow_hierarchy:run(field, chosen, { only = "classes" })

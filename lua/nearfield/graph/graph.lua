@@ -188,17 +188,20 @@ function Graph:below(column, limit)
   return limited(self, "below", column, limit)
 end
 
-local ALONG = options.schema("graph:along", { columns.AT })
+local ALONG = options.schema("graph:along", columns.ANGLES)
 
 --- Keeps the links whose `alignment` with a vector feature exceeds a limit, without storing that column.
 ---@param feature nearfield.Feature
 ---@param limit number
----@param given? { at?: "both"|"from"|"to" }
+---@param given? { at?: "both"|"from"|"to", units?: "auto"|"data"|"steps" }
 ---@return nearfield.Graph
 function Graph:along(feature, limit, given)
   options.argument(ALONG.who, limit, { "the limit", "number" })
-  return kept(self, { step = "along", keep = columns.align(ALONG, self, feature, given, limit), limit = limit,
+  local keep, note = columns.align(ALONG, self, feature, given, limit)
+  local graph = kept(self, { step = "along", keep = keep, limit = limit,
     measure = function() return self:alignment(feature, given) end })
+  graph.notes = note and checks.notes(graph.notes, { note }) or graph.notes
+  return graph
 end
 
 --- `graph:best_out` or `graph:best_in`, on behalf of another function.
