@@ -1,6 +1,7 @@
 #include "graph/grid.h"
 
 #include "base/memory.h"
+#include "base/numbers.h"
 #include "base/sort.h"
 
 enum { EVEN_GRAIN = 1 << 17 };
@@ -20,13 +21,16 @@ typedef struct {
 
 // Lists every distinct value at least once. A cache of recent ones drops nearly all repeats.
 static size_t list_values(const axis_values *axis, uint64_t *recent, int bits, nf_keyed *entries) {
+  const double *values = axis->values;
+  const size_t stride = axis->stride, end = axis->count * stride;
   size_t listed = 0;
-  for (size_t i = 0; i < axis->count; i++) {
-    const uint64_t key = nf_key_of_number(axis->values[i * axis->stride]);
+  for (size_t at = 0; at < end; at += stride) {
+    const uint64_t key = nf_key_of_number(values[at]);
     uint64_t *slot = &recent[(key ^ key >> 32) * UINT64_C(0x9E3779B97F4A7C15) >> (64 - bits)];
-    if (*slot != key)
-      entries[listed++] = (nf_keyed){key, (int64_t)(i * axis->stride)};
-    *slot = key;
+    if (*slot != key) {
+      entries[listed++] = (nf_keyed){key, (int64_t)at};
+      *slot = key;
+    }
   }
   return listed;
 }
@@ -173,18 +177,46 @@ static nf_status number_lines(nf_task *task, const axis_values *axis, nf_grid_ax
   return NF_OK;
 }
 
-nf_status nf_grid_find_axis(nf_task *task, const nf_places *places, size_t count, size_t axis,
-                            nf_grid_axis *found, double *cells) {
-  *found = (nf_grid_axis){0};
-  if (count == 0)
-    return NF_OK;
-  axis_values values = {.values = places->points + axis,
-                        .stride = places->space.dimension,
-                        .count = count,
-                        .period = places->space.periods ? places->space.periods[axis] : 0};
-  nf_status status = find_lines(task, &values);
-  if (status == NF_OK)
-    status = number_lines(task, &values, found, cells + axis);
-  free(values.lines);
+typedef struct {
+  nf_task *task;
+  axis_values *axes;
+} listing;
+
+static nf_status list_axes(void *context, size_t begin, size_t end, int worker) {
+  (void)worker;
+  const listing *job = context;
+  nf_task own = nf_task_serial(job->task);
+  for (size_t axis = begin; axis < end; axis++)
+    NF_TRY(find_lines(&own, &job->axes[axis]));
+  return NF_OK;
+}
+
+nf_status nf_grid_find(nf_task *task, const nf_places *places, size_t count, nf_grid_axis *found,
+                       double *cells, bool *is_grid) {
+  const size_t dimension = places->space.dimension;
+  axis_values *axes = nf_memory_new(dimension, sizeof *axes);
+  if (!axes)
+    return NF_NO_MEMORY;
+  for (size_t axis = 0; axis < dimension; axis++)
+    axes[axis] = (axis_values){.values = places->points + axis,
+                               .stride = dimension,
+                               .count = count,
+                               .period = places->space.periods ? places->space.periods[axis] : 0};
+  nf_status status = NF_OK;
+  *is_grid = count > 0;
+  // Scattered points show on the first axis, so only as many are listed at once as have a thread.
+  const size_t batch = count > EVEN_GRAIN ? (size_t)task->threads : 1;
+  for (size_t axis = 0; status == NF_OK && *is_grid && axis < dimension; axis++) {
+    if (axis % batch == 0)
+      status = nf_parallel_for(task, NULL, nf_size_min(batch, dimension - axis), 1, list_axes,
+                               &(listing){task, axes + axis});
+    found[axis] = (nf_grid_axis){0};
+    if (status == NF_OK)
+      status = number_lines(task, &axes[axis], &found[axis], cells + axis);
+    *is_grid = found[axis].lines > 0;
+  }
+  for (size_t axis = 0; axis < dimension; axis++)
+    free(axes[axis].lines);
+  free(axes);
   return status;
 }

@@ -12,11 +12,10 @@ typedef struct {
   bool even;     // false for a stretched axis, whose lines are numbered by rank
 } nf_grid_axis;
 
-// Finds the lines that the points lie on along one axis, in any row order and allowing for rounded
-// coordinates. Unless `found->lines` is 0, writes each point's line, from 0, to that column of the
-// matrix `cells`. Linear time.
-nf_status nf_grid_find_axis(nf_task *task, const nf_places *places, size_t count, size_t axis,
-                            nf_grid_axis *found, double *cells);
+// Finds the lines that the points lie on along each axis, in any row order and allowing for rounded
+// coordinates. If they form a grid, writes each point's lines, from 0, to `cells`. Linear time.
+nf_status nf_grid_find(nf_task *task, const nf_places *places, size_t count, nf_grid_axis *found,
+                       double *cells, bool *is_grid);
 
 // The same graph as nf_graph_radius with the Euclidean metric. The positions are cells, counted
 // from 0, of a grid with that many `lines` on each axis. Several times quicker if it is well

@@ -223,6 +223,25 @@ NF_INLINE void measure_block(const nf_measure *measure, const uint32_t *from, co
   }
 }
 
+// Whether cosines exceed a limit. Their signed squares decide without a root or a division, unless
+// one is within rounding of it. Returns false then, and the cosines must be worked out.
+NF_INLINE bool compare_block(const nf_measure *measure, const uint32_t *from, const uint32_t *to,
+                             size_t count, double limit, double *restrict margins) {
+  const size_t width = measure->dimension;
+  const nf_f64v one = nf_f64v_fill(1);
+  nf_i64v unsure = {0};
+  for (size_t i = 0; i < count; i += LANES) {
+    const products sums =
+        multiply(measure, (lane_ends){{from + i, width}, {to + i, width}}, one, one);
+    const nf_f64v square = sums.aa * sums.bb;
+    const nf_f64v margin = sums.ab * nf_f64v_abs(sums.ab) - limit * fabs(limit) * square;
+    unsure |= ~(nf_f64v_abs(margin) > 0x1p-40 * square) |
+              (nf_f64v_min(sums.aa, sums.bb) < SMALLEST_SQUARE);
+    nf_f64v_store(margins + i, margin);
+  }
+  return !any_lane(unsure);
+}
+
 NF_INLINE void measure_range(const nf_lists *graph, nf_measure own, size_t dimension, size_t begin,
                              size_t end, nf_measured out) {
   uint32_t from[BLOCK + RUN];
@@ -239,18 +258,29 @@ NF_INLINE void measure_range(const nf_lists *graph, nf_measure own, size_t dimen
                    nf_size_min(LANES, count - i), out.column + (first + i) * dimension);
       continue;
     }
-    measure_block(&own, from, to, count, values);
+    const bool has_margins = !out.column && own.kind == NF_COSINE &&
+                             compare_block(&own, from, to, count, out.limit, values);
+    if (!has_margins)
+      measure_block(&own, from, to, count, values);
+    const double limit = has_margins ? 0 : out.limit;
     if (out.column)
       memcpy(out.column + first, values, count * sizeof *values);
     else
       for (size_t i = 0; i < count; i++)
-        out.exceeds[first + i] = values[i] > out.limit;
+        out.exceeds[first + i] = values[i] > limit;
   }
 }
 
 void NF_KERNEL(nf_measure_links)(const nf_lists *graph, const nf_measure *measure, size_t begin,
                                  size_t end, nf_measured out) {
-  if (measure->dimension == 2)
+  // Each call is compiled with what it knows.
+  const nf_link_vector a = measure->a, b = measure->b;
+  if (measure->dimension == 2 && measure->kind == NF_COSINE && !a.periods && !b.periods &&
+      a.at_from == 1 && a.at_to == 1 && b.at_from == -1 && b.at_to == 1)
+    measure_range(graph,
+                  (nf_measure){NF_COSINE, 2, {a.values, 1, 1, NULL}, {b.values, -1, 1, NULL}}, 2,
+                  begin, end, out);
+  else if (measure->dimension == 2)
     measure_range(graph, *measure, 2, begin, end, out);
   else
     measure_range(graph, *measure, measure->dimension, begin, end, out);

@@ -10,6 +10,29 @@ typedef struct {
   const uint8_t *keep;
 } filtering;
 
+enum { WORD = 64, BYTES = 8 };
+
+// Copies those of WORD items whose flag is 1 to kept[count...], and returns the new count. For
+// each item it notes how many of its group of eight were kept before it, and for each group the
+// rest.
+static inline size_t keep_word(const uint32_t *items, const uint8_t *flags, uint32_t *kept,
+                               size_t count, uint8_t *within, uint16_t *before) {
+  uint64_t bits = 0;
+  for (size_t group = 0, sum = count; group < WORD / BYTES; group++) {
+    uint64_t eight = 0;
+    memcpy(&eight, flags + group * BYTES, BYTES);
+    // One product sums each byte's predecessors, and the other gathers their lowest bits.
+    const uint64_t sums = eight * UINT64_C(0x0101010101010101), earlier = sums - eight;
+    bits |= eight * UINT64_C(0x0102040810204080) >> 56 << group * BYTES;
+    memcpy(within + group * BYTES, &earlier, BYTES);
+    before[group] = (uint16_t)sum;
+    sum += sums >> 56;
+  }
+  for (; bits; bits &= bits - 1)
+    kept[count++] = items[__builtin_ctzll(bits)];
+  return count;
+}
+
 // Lists may be short and uneven, so the links go in one flat loop, which notes how many were kept
 // before each; the offsets are read from that.
 static size_t filter_rows(const void *context, size_t begin, size_t end, size_t first,
@@ -22,25 +45,30 @@ static size_t filter_rows(const void *context, size_t begin, size_t end, size_t 
   const size_t stop = offsets[end];
   size_t at = first;
   if (!lists) {
-    for (size_t link = offsets[begin]; link < stop; link++)
-      at += keep[link];
+    // Narrow sums fill the vector lanes.
+    for (size_t start = offsets[begin]; start < stop; start += BLOCK) {
+      uint16_t sum = 0;
+      for (size_t link = start; link < nf_size_min(start + BLOCK, stop); link++)
+        sum += keep[link];
+      at += sum;
+    }
     return at;
   }
   size_t *ends = lists->offsets + 1;
   for (size_t start = offsets[begin], row = begin; row < end; start += BLOCK) {
     const size_t size = nf_size_min(BLOCK, stop - start);
-    uint32_t kept[BLOCK];
-    uint16_t before[BLOCK + 1];
+    uint8_t flags[BLOCK + WORD], within[BLOCK + WORD];
+    uint16_t before[(BLOCK + WORD) / BYTES];
+    memcpy(flags, keep + start, size);
+    memset(flags + size, 0, WORD);
     size_t count = 0;
-    for (size_t i = 0; i < size; i++) {
-      before[i] = (uint16_t)count;
-      kept[count] = given[start + i];
-      count += keep[start + i];
+    for (size_t i = 0; i <= size; i += WORD)
+      count = keep_word(given + start + i, flags + i, lists->items + at, count, within + i,
+                        before + i / BYTES);
+    for (; row < end && offsets[row + 1] <= start + size; row++) {
+      const size_t i = offsets[row + 1] - start;
+      ends[row] = at + before[i / BYTES] + within[i];
     }
-    before[size] = (uint16_t)count;
-    memcpy(lists->items + at, kept, count * sizeof *kept);
-    for (; row < end && offsets[row + 1] <= start + size; row++)
-      ends[row] = at + before[offsets[row + 1] - start];
     at += count;
   }
   return at - first;

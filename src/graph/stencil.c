@@ -167,6 +167,7 @@ static inline size_t link_cell(const void *context, size_t object, uint32_t *res
   size_t found = 0;
   uint32_t previous = 0;
   size_t falls = 0;
+#pragma GCC unroll 4
   for (size_t s = 0; s < size; s++) {
     const uint32_t other = centre[grid->offsets[s].jump];
     if (!grid->full && other == NF_NO_OBJECT)

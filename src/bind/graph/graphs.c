@@ -124,15 +124,17 @@ static void set_number(lua_State *L, const char *key, double value) {
 static int find_grid(lua_State *L) {
   size_t count = SIZE_MAX;
   const nf_places places = nf_lua_check_places(L, 1, &count);
+  nf_grid_axis *axes = lua_newuserdatauv(L, places.space.dimension * sizeof *axes, 0);
   double *cells = nf_lua_new_matrix(L, NF_NUMBER, count, places.space.dimension)->numbers;
+  bool is_grid = false;
+  nf_lua_call call;
+  nf_task *task = nf_lua_begin(L, &call, "nf.field");
+  nf_lua_end(&call, nf_grid_find(task, &places, count, axes, cells, &is_grid));
+  if (!is_grid)
+    return 0;
   lua_newtable(L);
   for (size_t axis = 0; axis < places.space.dimension; axis++) {
-    nf_grid_axis found = {0};
-    nf_lua_call call;
-    nf_task *task = nf_lua_begin(L, &call, "nf.field");
-    nf_lua_end(&call, nf_grid_find_axis(task, &places, count, axis, &found, cells));
-    if (found.lines == 0)
-      return 0;
+    const nf_grid_axis found = axes[axis];
     lua_createtable(L, 0, 5);
     set_number(L, "origin", found.origin);
     set_number(L, "step", found.step);
