@@ -16,13 +16,14 @@ static const double SEARCH_TOLERANCE = 1e-4;
 nf_status nf_laplace_open(nf_laplace *laplace) {
   const size_t n = laplace->data.sites.count, functions = laplace->data.functions;
   const size_t count = laplace->data.covariance->parameter_count, cells = n * functions;
-  laplace->weights = nf_memory_zeroed(3 * cells + count * (count + 2), sizeof(double));
+  laplace->weights = nf_memory_zeroed(3 * cells + n + count * (count + 2), sizeof(double));
   laplace->prior = nf_memory_new((functions + (functions > 1 ? 2 : 1)) * n * n, sizeof(double));
   if (!laplace->weights || !laplace->prior)
     return NF_NO_MEMORY;
   laplace->latents = laplace->weights + cells;
   laplace->probabilities = laplace->latents + cells;
-  laplace->parameters = laplace->probabilities + cells;
+  laplace->sharpness = laplace->probabilities + cells;
+  laplace->parameters = laplace->sharpness + n;
   laplace->gradient = laplace->parameters + count;
   laplace->information = laplace->gradient + count;
   laplace->precisions = laplace->prior + n * n;
@@ -117,19 +118,25 @@ static nf_status couple(nf_task *task, nf_laplace *laplace) {
   return NF_OK;
 }
 
-nf_status nf_laplace_evaluate(nf_task *task, nf_laplace *laplace, const double *parameters,
-                              double tolerance) {
-  const nf_labeled *data = &laplace->data;
-  memcpy(laplace->parameters, parameters, data->covariance->parameter_count * sizeof(double));
-  NF_TRY(nf_covariance_matrix(task, data->covariance, parameters, &data->sites, laplace->prior));
-  mirror(laplace->prior, data->sites.count);
-  NF_TRY(nf_laplace_find_mode(task, laplace, NULL, tolerance));
+nf_status nf_laplace_settle(nf_task *task, nf_laplace *laplace, double tolerance) {
+  NF_TRY(nf_laplace_find_mode(task, laplace, tolerance));
   NF_TRY(fill_precisions(task, laplace));
   if (nf_laplace_is_softmax(laplace))
     NF_TRY(couple(task, laplace));
   return isfinite(laplace->value)
              ? NF_OK
              : nf_task_fail(task, NF_FAILED, "the variance is too large for the arithmetic");
+}
+
+nf_status nf_laplace_evaluate(nf_task *task, nf_laplace *laplace, const double *parameters,
+                              double tolerance) {
+  const nf_labeled *data = &laplace->data;
+  memcpy(laplace->parameters, parameters, data->covariance->parameter_count * sizeof(double));
+  NF_TRY(nf_covariance_matrix(task, data->covariance, parameters, &data->sites, laplace->prior));
+  mirror(laplace->prior, data->sites.count);
+  for (size_t i = 0; i < data->sites.count; i++)
+    laplace->sharpness[i] = 1;
+  return nf_laplace_settle(task, laplace, tolerance);
 }
 
 static nf_status evaluate(nf_task *task, void *self, const double *parameters, double *value) {

@@ -13,10 +13,12 @@ typedef struct {
   double *parameters;
   double *prior;                             // K
   double *weights, *latents, *probabilities; // functions × n: K⁻¹f, the mode f, and π
-  double *precisions;                        // for each function, E = (K + D⁻¹)⁻¹
-  double *coupling;                          // for the softmax, U where UᵀU = Σ E
-  double value;                              // the logarithm of the evidence
-  double *gradient, *information;            // as in nf_likelihood
+  double *sharpness; // by site, 1 / κ: its log-likelihood is κ log p(y | f / κ), and κ is 1 unless
+                     // refined
+  double *precisions;             // for each function, E = (K + D⁻¹)⁻¹
+  double *coupling;               // for the softmax, U where UᵀU = Σ E
+  double value;                   // the logarithm of the evidence
+  double *gradient, *information; // as in nf_likelihood
 } nf_laplace;
 
 // Allocates functions + 2 matrices of n × n. Close it even after a failure.
@@ -25,9 +27,10 @@ void nf_laplace_close(nf_laplace *laplace);
 
 // Finds the mode from the last one, by Newton's method with conjugate gradients, until no latent is
 // off by more than `tolerance` of its prior sd. Returns the log density there in `value`.
-// Unless NULL, `softness` holds a κ for each site, whose log-likelihood becomes κ log p(y | f / κ).
-nf_status nf_laplace_find_mode(nf_task *task, nf_laplace *laplace, const double *softness,
-                               double tolerance);
+nf_status nf_laplace_find_mode(nf_task *task, nf_laplace *laplace, double tolerance);
+
+// Finds the mode, and fills the matrices that rest on it.
+nf_status nf_laplace_settle(nf_task *task, nf_laplace *laplace, double tolerance);
 
 // Fills everything but the last two arrays. n³ operations for each function.
 nf_status nf_laplace_evaluate(nf_task *task, nf_laplace *laplace, const double *parameters,
@@ -36,8 +39,8 @@ nf_status nf_laplace_evaluate(nf_task *task, nf_laplace *laplace, const double *
 // Fills the last two, in the logarithms of the parameters. The softmax takes 2n³ for each function.
 nf_status nf_laplace_differentiate(nf_task *task, nf_laplace *laplace);
 
-// The mode lies nearer to 0 than the mean does, by much when the variance is large. This moves
-// `weights` to the variational mean under the same covariance, after which only predictions hold.
+// The mode lies nearer to 0 than the mean does, by much when the variance is large. This takes
+// one step toward the variational normal law, after which only predictions hold.
 nf_status nf_laplace_refine(nf_task *task, nf_laplace *laplace, double tolerance);
 
 // Moves `parameters` to a peak of the evidence.
@@ -66,7 +69,8 @@ static inline bool nf_laplace_is_softmax(const nf_laplace *laplace) {
 // D, at a position in the array of probabilities.
 static inline double nf_laplace_curvature(const nf_laplace *laplace, size_t at) {
   const double p = laplace->probabilities[at];
-  const double curvature = nf_laplace_is_softmax(laplace) ? p : p * (1 - p);
+  const double curvature = (nf_laplace_is_softmax(laplace) ? p : p * (1 - p)) *
+                           laplace->sharpness[at % laplace->data.sites.count];
   return curvature > 1e-60 ? curvature : 1e-60;
 }
 

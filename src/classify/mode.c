@@ -49,7 +49,6 @@ typedef struct {
   size_t cells;
   pair step, direction, residual;
   double *bent, *by_site; // the latter holds two numbers for each site
-  double *sharpness;      // 1 / κ
 } newton;
 
 // The log density at `keep` times the present latents plus `share` of the step. Fills π.
@@ -64,7 +63,7 @@ static double density_at(const newton *state, double keep, double share) {
       p[at] = keep * laplace->latents[at] + share * state->step.latents[at];
       density -= 0.5 * p[at] * (keep * laplace->weights[at] + share * state->step.weights[at]);
       density += laplace->data.labels[i] == (int64_t)c ? p[at] : 0;
-      p[at] *= state->sharpness[i];
+      p[at] *= state->laplace->sharpness[i];
       top[i] = p[at] > top[i] ? p[at] : top[i];
     }
   }
@@ -77,7 +76,7 @@ static double density_at(const newton *state, double keep, double share) {
     for (size_t i = 0; i < n; i++)
       p[c * n + i] /= total[i];
   for (size_t i = 0; i < n; i++)
-    density -= (top[i] + log(total[i])) / state->sharpness[i];
+    density -= (top[i] + log(total[i])) / state->laplace->sharpness[i];
   return density;
 }
 
@@ -106,8 +105,8 @@ static void bend(const newton *state) {
       mean[i] += p[first + i] * latents[first + i];
   for (size_t first = 0; first < state->cells; first += n)
     for (size_t i = 0, at = first; i < n; i++, at++)
-      state->bent[at] =
-          state->direction.weights[at] + state->sharpness[i] * p[at] * (latents[at] - mean[i]);
+      state->bent[at] = state->direction.weights[at] +
+                        state->laplace->sharpness[i] * p[at] * (latents[at] - mean[i]);
 }
 
 static void add_multiple(double *to, double factor, const double *from, size_t count) {
@@ -192,10 +191,9 @@ static nf_status climb(nf_task *task, const newton *state, double enough) {
   return NF_OK;
 }
 
-nf_status nf_laplace_find_mode(nf_task *task, nf_laplace *laplace, const double *softness,
-                               double tolerance) {
+nf_status nf_laplace_find_mode(nf_task *task, nf_laplace *laplace, double tolerance) {
   const size_t n = laplace->data.sites.count, cells = n * laplace->data.functions;
-  double *storage = nf_memory_zeroed(7 * cells + 3 * n, sizeof(double));
+  double *storage = nf_memory_zeroed(7 * cells + 2 * n, sizeof(double));
   if (!storage)
     return NF_NO_MEMORY;
   const newton state = {laplace,
@@ -204,10 +202,7 @@ nf_status nf_laplace_find_mode(nf_task *task, nf_laplace *laplace, const double 
                         {storage + 2 * cells, storage + 3 * cells},
                         {storage + 4 * cells, storage + 5 * cells},
                         storage + 6 * cells,
-                        storage + 7 * cells,
-                        storage + 7 * cells + 2 * n};
-  for (size_t i = 0; i < n; i++)
-    state.sharpness[i] = softness ? 1 / softness[i] : 1;
+                        storage + 7 * cells};
   const nf_status status = climb(task, &state, tolerance * tolerance);
   free(storage);
   return status;

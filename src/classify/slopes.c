@@ -10,6 +10,9 @@
 #include <math.h>
 #include <string.h>
 
+// The whole correction is overconfident on few rows; held-out losses are least near this share of it.
+static const double CORRECTION = 0.42;
+
 typedef struct {
   nf_laplace *laplace;
   size_t n, functions, count;
@@ -145,13 +148,12 @@ static nf_status differentiate(nf_task *task, const slopes *state) {
   return NF_OK;
 }
 
-// A softmax averaged over normal latents is about a softmax of their means over κ, where
-// κ² = 1 + π v / 8 and v is the variance of the difference between rival latents: tr WΣ / tr W for
-// the logistic link, and twice that for the softmax.
+// A link averaged over normal latents is about the link of their means over κ, where κ² = 1 + π v / 8
+// and v is the variance of the difference between rivals: tr WΣ / tr W, or twice that for the softmax.
 static nf_status refine(nf_task *task, const slopes *state, double tolerance) {
   const double *p = state->laplace->probabilities;
   const size_t n = state->n, cells = state->functions * n;
-  double *softness = state->drift;
+  const double factor = CORRECTION * M_PI / 8 * (state->functions > 1 ? 2 : 1);
   NF_TRY(find_variances(task, state));
   for (size_t i = 0; i < n; i++) {
     double spread = 0, weight = 1e-12;
@@ -159,9 +161,10 @@ static nf_status refine(nf_task *task, const slopes *state, double tolerance) {
       spread += p[at] * (state->variances[at] - state->links[at]);
       weight += p[at] * (1 - p[at]);
     }
-    softness[i] = sqrt(1 + M_PI / 8 * (state->functions > 1 ? 2 : 1) * fmax(spread, 0) / weight);
+    state->laplace->sharpness[i] =
+        1 / sqrt(1 + factor * fmax(spread, 0) / weight);
   }
-  return nf_laplace_find_mode(task, state->laplace, softness, tolerance);
+  return nf_laplace_settle(task, state->laplace, tolerance);
 }
 
 // `diagonal` holds all the memory, and is NULL if there is none.

@@ -83,7 +83,7 @@ end
 ---@param draws nearfield.Array
 ---@param count integer of chains
 ---@return nearfield.Marginal
-local function marginal(name, draws, count)
+function posterior.marginal(name, draws, count)
   local own = { name = name, draws = draws, median = draws:median(), mean = draws:mean(), sd = draws:std(),
     low = draws:quantile(0.025), high = draws:quantile(0.975) }
   if draws:min() < draws:max() then own.rhat, own.ess = diagnostics.assess(draws, count) end
@@ -111,10 +111,10 @@ function posterior.new(layout, run, names, units)
   local self = setmetatable({ rho = {}, parameters = {}, shares = {}, rhat = 1.0, ess = #values + 0.0, notes = {},
     step = run.step, acceptance = run.acceptance, chains = count, warmup = run.warmup, draws = #values // count }, Posterior)
   local rho, shares = posterior.rho(layout, values, units), shares_of(layout, values)
-  for column, name in ipairs(names) do self.rho[column] = marginal("rho " .. name, rho:column(column), count) end
-  for t = 1, #layout.terms do self.shares[t] = marginal("share of term " .. t, shares:column(t), count) end
+  for column, name in ipairs(names) do self.rho[column] = posterior.marginal("rho " .. name, rho:column(column), count) end
+  for t = 1, #layout.terms do self.shares[t] = posterior.marginal("share of term " .. t, shares:column(t), count) end
   for i = 1, select(2, values:shape()) do
-    local own = marginal(name_of(layout, layout.slots[i], names), values:column(i), count)
+    local own = posterior.marginal(name_of(layout, layout.slots[i], names), values:column(i), count)
     self.parameters[i] = own
     self.rhat, self.ess = math.max(self.rhat, own.rhat or 1), math.min(self.ess, own.ess or self.ess)
   end

@@ -3,7 +3,7 @@ local arrays = require "nearfield.data.array"
 
 local prior = {}
 
-local REACH = 1e4
+local REACH, FAR = 1e4, 50
 
 -- A freedom is a parameter's least, most and centre, and the precisions of its logarithm below and above the centre.
 prior.POWER = { 0.1, 2, 1.8, 1, 1 }
@@ -47,8 +47,12 @@ function prior.hierarchical(slots, freedoms, values)
     local mean = 0
     for _, i in ipairs(family) do
       descents[i] = { parent, power }
-      mean = mean + (values[i] / freedoms[i][3]) ^ power / #family
+      if power == 2 then start[i] = math.min(start[i], FAR * freedoms[i][3]) end
+      mean = mean + (start[i] / freedoms[i][3]) ^ power / #family
     end
+    -- A peak leaves idle members at their bounds, from where a chain would take long to come back.
+    local least = slots[family[1]].kind == "variance" and mean / FAR ^ 2 or 0
+    for _, i in ipairs(family) do start[i] = math.max(start[i], least * freedoms[i][3]) end
     all[parent] = { 1e-30, 1e30, 1, first[4], first[5] }
     descents[parent], start[parent] = { 0, 0 }, mean ^ (1 / power)
   end

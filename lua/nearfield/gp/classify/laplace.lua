@@ -5,7 +5,7 @@ local nf = require "nearfield"
 
 local laplace = {}
 
-local MOST_STEPS, TOLERANCE = 60, 0.01
+local MOST_STEPS, TOLERANCE = 60, 0.005
 -- Of the latents at the mode, in their prior sd.
 local ROUGH, CLOSE, FINE = 1e-2, 1e-6, 1e-11
 local SAMPLES, SOBOL_DIMENSIONS = 1024, 100
@@ -37,9 +37,10 @@ end
 ---@return nearfield.Array
 function laplace.estimate(who, posed, tolerance)
   if not posed.is_open then return arrays.array(posed.start) end
+  tolerance = tolerance or TOLERANCE * posed.labeled.functions
   local handle <close> = native.laplace(who, posed.labeled)
   local values = native.laplace_maximize(who, handle, best_start(who, posed, handle),
-    { freedoms = arrays.array(posed.freedoms), steps = MOST_STEPS, tolerance = tolerance or TOLERANCE, rival = -math.huge })
+    { freedoms = arrays.array(posed.freedoms), steps = MOST_STEPS, tolerance = tolerance, rival = -math.huge })
   return values
 end
 
@@ -61,7 +62,11 @@ function laplace.engine(who, posed, fit)
   local handle, functions = native.laplace(who, posed.labeled), posed.labeled.functions
   local normals = functions > 1 and normals_for(functions, fit.seed) or arrays.zeros(1, 0)
   local loglik = native.laplace_evaluate(who, handle, fit.values, fit.is_refined and CLOSE or FINE)
-  if fit.is_refined then native.laplace_refine(who, handle, CLOSE) end
+  if fit.is_refined then
+    native.laplace_refine(who, handle, CLOSE)
+    -- A class that is improbable at the mode keeps its whole prior variance, and among many such one would always win.
+    normals = normals * math.sqrt(2 / math.max(functions - 1, 2))
+  end
   return { loglik = loglik, predict = function(caller, queries, moments)
     return native.laplace_predict(caller, handle, normals, queries, moments)
   end }

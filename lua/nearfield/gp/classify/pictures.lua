@@ -1,11 +1,12 @@
 --- Pictures of a classifier: probabilities along one input, or classes and confidence over two.
 local arrays = require "nearfield.data.array"
+local colors = require "nearfield.plot.colors"
 local nf = require "nearfield"
 local summary = require "nearfield.summary"
 
 local pictures = {}
 
-local CURVE_POINTS, MAP_LINES, MOST_LABELS = 200, 70, 10
+local CURVE_POINTS, MAP_LINES, MOST_LABELS = 200, 70, #colors.SERIES
 
 ---@param values nearfield.Array
 ---@param count integer
@@ -16,6 +17,12 @@ local function span(values, count)
   return arrays.linspace(low - margin, high + margin, count)
 end
 
+---@param class integer
+---@return string
+local function color_of(class)
+  return ("#%06x"):format(colors.nth(class))
+end
+
 ---@param model nearfield.GPClassifier
 ---@param class integer
 ---@return string?
@@ -23,15 +30,19 @@ local function label_of(model, class)
   return #model.classes <= MOST_LABELS and summary.value(model.classes[class]) or nil
 end
 
---- A layer of points for each class, or one for all if there are too many to name.
+--- Points in the colours of their classes, which are named if the style has a `label` and they are few.
 ---@param model nearfield.GPClassifier
 ---@param figure any
 ---@param places nearfield.Array
-local function mark_rows(model, figure, places)
-  local codes = model.problem.data.codes
-  if #model.classes > MOST_LABELS then return figure:add(nf.plot.points(places, { classes = codes, size = 0.8 })) end
+---@param codes nearfield.Array
+---@param style table
+local function mark(model, figure, places, codes, style)
   for class = 1, #model.classes do
-    figure:add(nf.plot.points(places:take(codes:eq(class)), { label = label_of(model, class), size = 0.8 }))
+    local own = places:take(codes:eq(class))
+    if #own > 0 then
+      figure:add(nf.plot.points(own, { color = color_of(class), size = style.size, opacity = style.opacity,
+        label = style.label and label_of(model, class) }))
+    end
   end
 end
 
@@ -43,9 +54,9 @@ local function curves(model)
   local found = model:predict(along)
   local figure = nf.plot.figure { xlabel = model.names[1], ylabel = "probability", yrange = { -0.1, 1.05 } }
   for class = 1, #model.classes do
-    figure:add(nf.plot.lines(along, found:column(class), { label = label_of(model, class) }))
+    figure:add(nf.plot.lines(along, found:column(class), { label = label_of(model, class), color = color_of(class) }))
   end
-  figure:add(nf.plot.points(x, arrays.full(-0.05, #x), { classes = codes, size = 0.8 }))
+  mark(model, figure, arrays.beside { x, arrays.full(-0.05, #x) }, codes, { size = 0.8 })
   return { figure }
 end
 
@@ -62,9 +73,9 @@ local function maps(model)
   local found, is_binary = model:predict(arrays.beside(parts)), #model.classes == 2
   local shown = is_binary and found:column(2) or found:max("rows")
   local axes = { xlabel = model.names[columns[1]], ylabel = model.names[columns[2]] }
-  local classes = nf.plot.figure { title = "most probable class",
-    nf.plot.points(grid, { classes = found:argmax("rows"), opacity = 0.15, size = 0.6 }) }
-  mark_rows(model, classes, x:columns(columns))
+  local classes = nf.plot.figure { title = "most probable class" }
+  mark(model, classes, grid, found:argmax("rows"), { size = 0.8, opacity = 0.12 })
+  mark(model, classes, x:columns(columns), model.problem.data.codes, { size = 1, label = true })
   local confidence = nf.plot.figure { nf.plot.heatmap(shown:reshape(MAP_LINES, MAP_LINES), { x = across, y = up }),
     title = is_binary and "probability of " .. label_of(model, 2) or "its probability" }
   classes:set(axes)
