@@ -1,5 +1,6 @@
 -- Level sets of known functions: the share that is wrong, how often the certified region errs, and probabilities.
 local nf = require "nearfield"
+local link = dofile(arg[0]:match("^(.*)scripts/bench/") .. "examples/wireless/link.lua")
 
 local p = nf.parameters {
   "Maps level sets from few runs, for several seeds, and checks them against the functions.",
@@ -62,6 +63,9 @@ for _, case in ipairs {
   { "Branin", f = F.branin, share = 0.3, budget = 30 },
   { "Branin, noise of sd 3", f = F.branin, share = 0.3, budget = 60, noise = 3 },
   { "Himmelblau", f = F.himmelblau, share = 0.2, budget = 50 },
+  { "Rosenbrock", f = F.rosenbrock, share = 0.1, budget = 50 },
+  { "Ackley", f = F.ackley, share = 0.2, budget = 80 },
+  { "raw error rate", f = link.exact, low = { 0, 0 }, high = { 40, 40 }, share = 0.85, budget = 30 },
   { "wells", f = F.wells, share = 0.2, budget = 60 },
   { "pocket function", f = F.pocket, share = 0.2, budget = 80 },
   { "Hartmann, 3-D", f = F.hartmann:with { dimension = 3 }, share = 0.2, budget = 60 },

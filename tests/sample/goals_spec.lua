@@ -55,6 +55,12 @@ describe("nf.goal.minimum", function()
     assert.is_true(found.minimum.value > found.runs:column("value"):min())
   end)
 
+  it("finds the floor of values that span many decades", function()
+    local found = drive({ over = SQUARE, goal = nf.goal.minimum(), budget = 30 },
+      function(p) return math.exp(8 * bowl(p)) end)
+    support.close(1, found.minimum.value, 0.01)
+  end)
+
   it("has a twin for the maximum", function()
     local found = drive({ over = SQUARE, goal = nf.goal.maximum(), budget = 16 }, function(p) return 2 - bowl(p) end)
     support.close({ 0.3, -0.2 }, found.maximum.at, 0.01)
@@ -84,16 +90,23 @@ describe("nf.goal.level", function()
     local random = nf.random(1)
     local found = drive({ over = SQUARE, goal = nf.goal.level(0, { confidence = 0.8 }), budget = 30, noise = 0.04 },
       function(p) return math.sin(4 * p.x) + math.cos(4 * p.y) + 0.2 * random:normal() end)
-    local view, some = found.view, points:slice(1, 1200)
+    local judged, some = found.region.judged, points:slice(1, 1200)
     local function sound_share(mask)
       local at = (some[mask] + 1) / 2
-      local mean = view.model:predict(at):as_column()
-      local draws = mean + (view.model:draw(at, { n = 500, seed = 8 }) - mean) * math.max(view.model.calibration, 1)
-      return draws:max("columns"):lt(0):mean()
+      local mean = judged.model:predict(at):as_column()
+      local draws = mean + (judged.model:draw(at, { n = 500, seed = 8 }) - mean) * judged.calibration
+      return draws:max("columns"):lt(judged.level):mean()
     end
     local jointly = sound_share(found.region:contains(some))
     assert.is_true(jointly >= 0.8 and jointly < 0.99)
     assert.is_true(sound_share(found.region:chance(some):ge(0.8)) < 0.2)
+  end)
+
+  it("maps an output that spans many decades", function()
+    local found = drive({ over = SQUARE, goal = nf.goal.level(math.exp(-7.5)), budget = 22 },
+      function(p) return math.exp(10 * bowl(p) - 10) end)
+    local is_certified = found.region:contains(points)
+    assert.is_true(values[is_certified]:max() < 0.25 and is_certified:sum() > 0.95 * values:lt(0.25):sum())
   end)
 
   it("certifies nothing from a handful of runs", function()

@@ -5,6 +5,7 @@ local errors = require "nearfield.errors"
 local normal = require("nearfield.data.random").normal
 local options = require "nearfield.options"
 local summary = require "nearfield.summary"
+local taming = require "nearfield.sample.taming"
 local user_models = require "nearfield.sample.user_model"
 
 local regions = {}
@@ -24,23 +25,35 @@ local LIKELY, SURE = 0.5, 0.95
 ---@field distribution? any
 ---@field tolerance? number
 
---- How far inside the set each point is, in the model's calibrated standard deviations.
----@param model nearfield.Kriging
+--- The model that a level is judged by, with the level on that model's scale.
+---@class nearfield.LevelModel
+---@field model nearfield.Kriging
+---@field level number
+---@field side "below"|"above"
+---@field calibration number the factor on its standard deviation
+
+--- The likeliest scale and kernel, but no kernel smoother than Matérn 5/2: a Gaussian one is too sure of itself.
+---@param view nearfield.SampleView
 ---@param settings nearfield.LevelSettings
----@param points nearfield.Array
----@param calibration number
----@return nearfield.Array margins, nearfield.Array mean, nearfield.Array variance
-function regions.margins(model, settings, points, calibration)
-  local mean, variance = model:predict(points)
-  local depth = settings.side == "below" and settings.level - mean or mean - settings.level
-  return depth / (variance:sqrt() * calibration):maximum(1e-150), mean, variance
+---@return nearfield.LevelModel
+function regions.model(view, settings)
+  if view.cache.level_model then return view.cache.level_model end
+  local model, rescale = taming.fit(view, view.y:mean() >= view.y:median() and 1 or -1, settings.level)
+  if model.kernel:find("gaussian") then model = view:fit({ kernel = "matern52" }, rescale(view.y)) end
+  view.cache.level_model = { model = model, level = rescale(arrays.array { settings.level })[1], side = settings.side,
+    calibration = math.max(model.calibration, 1) }
+  return view.cache.level_model
 end
 
---- The factor on the model's standard deviation. Left-out errors may widen it, but never narrow it.
----@param view nearfield.SampleView
----@return number
-function regions.calibration(view)
-  return math.max(view.model.calibration, 1)
+--- How far inside the set each point is, in calibrated standard deviations.
+---@param judged nearfield.LevelModel
+---@param points nearfield.Array
+---@param believer? nearfield.Kriging to predict in place of its own model
+---@return nearfield.Array
+function regions.margins(judged, points, believer)
+  local mean, variance = (believer or judged.model):predict(points)
+  local depth = judged.side == "below" and judged.level - mean or mean - judged.level
+  return depth / (variance:sqrt() * judged.calibration):maximum(1e-150)
 end
 
 ---@class nearfield.Region
@@ -53,6 +66,7 @@ end
 ---@field probability? number of the certified part, under the distribution
 ---@field notes string[]
 ---@field view nearfield.SampleView
+---@field judged nearfield.LevelModel
 local Region = { __name = "nearfield.region" }
 Region.__index = Region
 
@@ -61,7 +75,7 @@ Region.__index = Region
 ---@return nearfield.Array
 function Region:unit_margins(points)
   local view = self.view
-  local margins = regions.margins(view.model, self --[[@as nearfield.LevelSettings]], points, regions.calibration(view))
+  local margins = regions.margins(self.judged, points)
   if not view.failed then return margins end
   margins = view:is_safe(points, SURE):choose(margins, margins:minimum(LEAST_MARGIN / 2))
   return view:is_safe(points, LIKELY):choose(margins, -math.huge)
@@ -125,7 +139,7 @@ end
 ---@param count integer
 ---@return nearfield.Array points × draws
 local function outward_errors(self, points, count)
-  local model = self.view.model
+  local model = self.judged.model
   local mean, variance = model:predict(points)
   local draws = model:draw(points, { n = count, seed = self.view.seed })
   local sd = variance:sqrt():maximum(1e-6 * math.sqrt(variance:max()) + 1e-150)
@@ -187,11 +201,11 @@ end
 ---@return nearfield.Region
 function regions.new(view, settings)
   local self = setmetatable({ view = view, level = settings.level, side = settings.side,
-    confidence = settings.confidence, notes = {} }, Region)
+    confidence = settings.confidence, notes = {}, judged = regions.model(view, settings) }, Region)
   local survey = distributions.population(WHO, view.domain, nil, SURVEYED, 1).points
   local margins = self:unit_margins(survey)
   -- Too few runs say nothing of how the output varies, and so certify nothing.
-  local is_informed = view.varies and #view.model.y >= 2 * view.dimension + 4
+  local is_informed = view.varies and #self.judged.model.y >= 2 * view.dimension + 4
   self.margin = is_informed and joint_margin(self, survey, margins) or math.huge
   self.notes[1] = not is_informed and "too few runs differ for any region to be certified" or nil
   self.share, self.estimated_share = margins:ge(self.margin):mean(), margins:gt(0):mean()

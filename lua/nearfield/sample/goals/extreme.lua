@@ -5,12 +5,11 @@ local nf = require "nearfield"
 local options = require "nearfield.options"
 local summary = require "nearfield.summary"
 local surrogates = require "nearfield.sample.surrogate"
+local taming = require "nearfield.sample.taming"
 
 local extreme = {}
 
 local NEAR_BEST, STEADY_RUNS, USUAL_SHARE = 4, 5, 1e-4
--- The quantiles of the values at which the logarithm may set in, and the log-likelihood that it must gain.
-local KNEES, TAMING_PRICE = { 0.75, 0.25 }, 3
 
 local OPTIONS = {
   { "tolerance", "number", above = 0,
@@ -18,32 +17,12 @@ local OPTIONS = {
 }
 local MINIMUM, MAXIMUM = options.schema("nf.goal.minimum", OPTIONS), options.schema("nf.goal.maximum", OPTIONS)
 
---- A model of the values or, if that is likelier, of values whose far tail is drawn in by a logarithm.
---- The map leaves the best value and the slope there as they are, so improvements keep their units.
----@param view nearfield.SampleView
----@param sign integer
----@return nearfield.Kriging
-local function tamed_model(view, sign)
-  local best, measured = view.model, assert(view.measured)
-  if measured.noise or measured.sides:ne(0):any() or type(view.sampler.settings.noise) == "number" then return best end
-  local least = (view.y * sign):min()
-  local heights, highest = view.y * sign - least, best.loglik + TAMING_PRICE
-  for _, share in ipairs(KNEES) do
-    local knee = heights:quantile(share)
-    if knee <= 1e-9 * heights:max() then break end
-    local logs = (1 + heights / knee):log()
-    local model = view:fit(nil, (least + knee * logs) * sign)
-    if model.loglik - logs:sum() > highest then best, highest = model, model.loglik - logs:sum() end
-  end
-  return best
-end
-
 --- The point of greatest expected improvement, and that improvement.
 ---@param view nearfield.SampleView
 ---@param sign integer 1 for the minimum
 ---@return number[]? point, number gain, number best
 local function most_promising(view, sign)
-  view.cache.tamed = view.cache.tamed or tamed_model(view, sign)
+  view.cache.tamed = view.cache.tamed or taming.fit(view, sign)
   local model = view:believing(view.cache.tamed)
   local sites = view.pending and arrays.stack { view.x, view.pending } or view.x
   local known = model:predict(sites, { variance = false }) * sign

@@ -23,24 +23,15 @@ local SCHEMA = options.schema("nf.goal.level", {
 })
 local WHO = SCHEMA.who
 
---- The likeliest kernel, but none smoother than Matérn 5/2: a Gaussian one is too sure of what lies between runs.
----@param view nearfield.SampleView
----@return table
-local function cautious_kernel(view)
-  local likeliest = view:fit()
-  if likeliest.kernel:find("gaussian") then return { kernel = "matern52" } end
-  return { kernel = likeliest.kernel, form = likeliest.form }
-end
-
 --- Points that stand for the inputs, the mass of each that may be on the wrong side, and the smaller side's mass.
 ---@param view nearfield.SampleView
 ---@param settings nearfield.LevelSettings
 ---@return nearfield.Array points, nearfield.Array doubts, number smaller_side
 local function survey(view, settings)
   local population = distributions.population(WHO, view.domain, settings.distribution, SURVEYED, view.seed)
-  local points = population.points
+  local points, judged = population.points, regions.model(view, settings)
   local weights = view:is_safe(points):choose(population.weights, 0.0)
-  local margins = regions.margins(view.believer, settings, points, regions.calibration(view) * DISTRUST)
+  local margins = regions.margins(judged, points, view:believing(judged.model)) / DISTRUST
   local inside = margins:gt(0):choose(weights, 0.0):sum()
   return points, weights * nf.normal.cdf(-margins:abs()), math.min(inside, weights:sum() - inside)
 end
@@ -55,14 +46,16 @@ local function propose(view, settings)
   if total < 1e-200 then return nil end
   local rows, masses = distributions.thin(doubts, WEIGHED)
   points = points:take(rows)
-  local covariance, variance = view.believer:covariance(points), select(2, view.believer:predict(points)):maximum(1e-150)
-  local explained = covariance * covariance / variance / (variance + surrogates.noise(view.model)):as_column()
+  local judged = regions.model(view, settings)
+  local model = view:believing(judged.model)
+  local covariance, variance = model:covariance(points), select(2, model:predict(points)):maximum(1e-150)
+  local explained = covariance * covariance / variance / (variance + surrogates.noise(judged.model)):as_column()
   local removed = (1 - (1 - explained:minimum(1)):sqrt()):dot(masses)
   local point, gain = view:best(function() return removed end, { only = points })
   if not point then return nil end
-  local mean, spread = view.believer:predict { point }
-  return point, ("%.4g ± %.2g here, against the level %.4g; should settle %.2g%% of what is in doubt"):format(mean[1],
-    math.sqrt(spread[1]) * regions.calibration(view), settings.level, math.min(100 * gain / total, 99))
+  local chance = nf.normal.cdf(regions.margins(judged, arrays.array { point }, model)[1])
+  return point, ("%.0f%% likely to be %s the level; should settle %.2g%% of what is in doubt"):format(100 * chance,
+    settings.side, math.min(100 * gain / total, 99))
 end
 
 ---@param view nearfield.SampleView
@@ -119,7 +112,6 @@ function level.level(threshold, given)
       -- A mistake in the distribution should show before any run is paid for.
       distributions.population(WHO, domain, settings.distribution, 2, 1)
     end,
-    surrogate = cautious_kernel,
     propose = function(view) return propose(view, settings) end,
     settled = function(view) return settled(view, settings) end,
     report = function(view, found)
