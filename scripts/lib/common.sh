@@ -31,8 +31,12 @@ install_packages() {
 
   local as_root=()
   if ((EUID != 0)); then
-    command -v sudo >/dev/null || die "there is no sudo here; as root, run: apt-get install ${missing[*]}"
     as_root=(sudo)
+    # Without root, the libraries may still be somewhere else, and some are optional.
+    if ! { sudo --non-interactive true || sudo --prompt "Password, to install ${missing[*]}: " true; } 2>/dev/null; then
+      echo "Going on without these packages, which need root: ${missing[*]}" >&2
+      return 0
+    fi
   fi
   echo "Installing ${missing[*]}" >&2
   {

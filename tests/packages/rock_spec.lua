@@ -5,7 +5,12 @@ describe("the rock", function()
   it("builds from a clone, without root or HDF5 and with clang, and works once the clone is gone", function()
     local folder <close> = support.folder()
     local home = installed.succeed({ "realpath", folder.path }):match("[^\n]+")
-    installed.succeed { "git", "clone", "--quiet", "file://" .. support.root, home .. "/clone" }
+    -- A repository of its own holds the files as they are now, committed or not.
+    installed.succeed({ "sh", "-ec", [[
+      git init --quiet --bare origin
+      GIT_DIR=origin GIT_WORK_TREE=$0 git add --all
+      GIT_DIR=origin GIT_WORK_TREE=$0 git -c user.name=spec -c user.email=spec commit --quiet --message files
+      git clone --quiet "file://$PWD/origin" clone]], support.root }, { folder = home })
     installed.succeed { "chown", "-R", "nobody", home }
     local function as_nobody(...)
       installed.succeed({ "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "env", "-i",
