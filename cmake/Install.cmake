@@ -2,7 +2,9 @@
 install(DIRECTORY lua/nearfield DESTINATION "${NEARFIELD_INSTALL_LUA}" FILES_MATCHING PATTERN "*.lua")
 install(DIRECTORY examples DESTINATION share/nearfield USE_SOURCE_PERMISSIONS)
 install(DIRECTORY docs DESTINATION share/doc/nearfield)
-install(FILES README.md DESTINATION share/doc/nearfield OPTIONAL)
+install(FILES README.md NOTICE DESTINATION share/doc/nearfield)
+# Where Debian looks for it.
+install(FILES NOTICE DESTINATION share/doc/nearfield RENAME copyright)
 install(FILES packaging/completion.bash DESTINATION share/bash-completion/completions RENAME nearfield)
 install(FILES packaging/completion.zsh DESTINATION share/zsh/vendor-completions RENAME _nearfield)
 

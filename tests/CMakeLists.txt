@@ -14,6 +14,8 @@ foreach(area IN LISTS areas)
   set_tests_properties(${area} PROPERTIES TIMEOUT 900
     ENVIRONMENT "OMP_WAIT_POLICY=passive;UBSAN_OPTIONS=print_stacktrace=1")
 endforeach()
+# These wait more than they work, so they start first.
+set_tests_properties(slurm study PROPERTIES COST 1000)
 
 if(TARGET PkgConfig::HDF5)
   add_executable(hdf5_samples io/hdf5_samples.c)
