@@ -14,10 +14,11 @@ describe("the rock", function()
     installed.succeed { "chown", "-R", "nobody", home }
     local function as_nobody(...)
       installed.succeed({ "setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups", "env", "-i",
-        "HOME=" .. home, "USER=nobody", "PATH=/usr/bin:/bin", ... }, { folder = home .. "/clone" })
+        "HOME=" .. home, "USER=nobody", "CMAKE_BUILD_PARALLEL_LEVEL=2", "PATH=/usr/bin:/bin", ... },
+        { folder = home .. "/clone" })
     end
     -- LuaRocks keeps these settings. Clang's warnings do not depend on optimisation, and its time does.
-    as_nobody("cmake", "-B", "build.luarocks", "-G", "Ninja", "-DCMAKE_C_COMPILER=clang", "-DCMAKE_C_FLAGS_RELEASE=-O0",
+    as_nobody("cmake", "-B", "build.luarocks", "-DCMAKE_C_COMPILER=clang", "-DCMAKE_C_FLAGS_RELEASE=-O0",
       "-DNEARFIELD_WERROR=ON", "-DNEARFIELD_HDF5=OFF")
     as_nobody("luarocks", "--lua-version=5.4", "--local", "make")
     installed.succeed { "rm", "-r", home .. "/clone" }
