@@ -89,11 +89,12 @@ function loop.sample(given)
   local driver <close> = drivers.open(WHO, settings, sampler.domain.space.columns)
   local stored = resume(sampler, driver)
   run_all(sampler, driver, settings)
-  driver:close()
   local found = sampler:result()
   found.study, found.runs.study = driver.path, driver.path
   if stored > 0 then table.insert(found.notes, 1, ("%s came from %s"):format(summary.count(stored, "run"), driver.path)) end
   table.move(driver.notes, 1, #driver.notes, #found.notes + 1, found.notes)
+  driver:save_origin(require("nearfield.sample.answer")(found))
+  driver:close()
   return found
 end
 

@@ -59,6 +59,7 @@ drivers.OPTIONS = {
 ---@field package unmarked table<nearfield.Run, true>
 ---@field package named table<integer, table<string, true>> by a run's id, the files that its values name
 ---@field package edit? string the complaint about an input that was edited during the runs
+---@field package origin nearfield.Origin
 ---@field package last_id integer
 ---@field package last_finish integer
 ---@field package next_commit number
@@ -244,6 +245,14 @@ function Driver:wait(seconds)
   return run
 end
 
+--- Stores how the study was last started, for reports.
+---@param answer? nearfield.Answer
+function Driver:save_origin(answer)
+  if not self.store then return end
+  self.origin.answer = answer
+  self.store:query("UPDATE identities SET origin = ? WHERE id = ?", json.encode(self.origin), self.identity.id)
+end
+
 --- Stops local runs, leaves cluster jobs to the next driver, and stores all that has finished.
 ---@param failure? any the error that is under way, which a second one must not hide
 function Driver:close(failure)
@@ -278,8 +287,15 @@ local function resume(self, store)
   for _, path in ipairs(settings.inputs) do
     identities.add_input(self.who, path, description.parts, runner.guards, store)
   end
+  self.origin = require("nearfield.study.origin").here()
+  for path, guard in pairs(runner.guards) do
+    table.insert(self.origin.inputs, { records.clean(files.relative(path)), guard.digest })
+  end
   store:recover()
-  store:transaction(function() self.identity = identities.choose(store, runner.label, description, settings.ignore) end)
+  store:transaction(function()
+    self.identity = identities.choose(store, runner.label, description, settings.ignore)
+    self:save_origin()
+  end)
   for _, note in ipairs(self.identity.notes) do self:note(note) end
   self.history = store:runs("SELECT * FROM runs WHERE identity = ? ORDER BY id", self.identity.id)
   for _, run in ipairs(self.history) do index(self, run) end

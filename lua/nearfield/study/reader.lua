@@ -1,4 +1,5 @@
 --- nf.study: a stored study, read at any time.
+local json = require "nearfield.io.json"
 local native = require "nearfield.native.run"
 local options = require "nearfield.options"
 local progress = require "nearfield.progress"
@@ -95,7 +96,7 @@ reader.RUNS = options.schema("study:runs", {
 
 --- The stored runs as a frame, as nf.sweep returns them, in the order that they were added.
 ---@param given? { all: boolean?, details: boolean? }
----@return nearfield.Frame
+---@return nearfield.Runs
 function Study:runs(given)
   local settings, results = reader.RUNS:check(given), require "nearfield.study.results"
   local store <close> = stores.open(self._who, self.path)
@@ -109,6 +110,23 @@ function Study:runs(given)
   local frame = results.frame(runs, settings.details and results.DETAILS or settings.all and { "identity" } or nil)
   if not settings.all then table.move(self.notes, 1, #self.notes, #frame.notes + 1, frame.notes) end
   return frame
+end
+
+--- How the study was last started: the version, the seed, the command, and the checksums of what its runs depend on.
+---@return nearfield.Origin
+function Study:origin()
+  local store <close> = stores.open(self._who, self.path)
+  local identity = not store.is_blank and store:identities()[1]
+  if not identity then return { version = require("nearfield.data.engine").version, inputs = {} } end
+  local origin, parts, inputs = json.decode(identity.origin), json.decode(identity.parts), {}
+  origin.seed, parts["the seed"], parts.Nearfield = parts["the seed"], nil, nil
+  for path, guard in pairs(json.decode(identity.files)) do parts[path] = guard.size > 0 and guard.digest or nil end
+  for _, row in ipairs(store:query("SELECT path FROM written")) do parts[row.path] = nil end
+  for _, input in ipairs(origin.inputs) do parts[input[1]] = input[2] end
+  for name, digest in pairs(parts) do inputs[#inputs + 1] = { name, digest } end
+  table.sort(inputs, function(a, b) return a[1] < b[1] end)
+  origin.inputs = inputs
+  return origin
 end
 
 function Study:__tostring()

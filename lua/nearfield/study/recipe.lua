@@ -97,8 +97,8 @@ function Recipe:prepare(names, settings)
   named:add_texts(texts, scripts, self.path)
   local description = {
     parts = {
-      ["the recipe"] = digest, ["a fixed value"] = native.digest(records.encode(fixed)),
-      ['option "output"'] = tostring(launch.output), Nearfield = require("nearfield.data.engine").version,
+      ["the recipe"] = digest, ["a fixed value"] = next(fixed) and native.digest(records.encode(fixed)),
+      ['option "output"'] = not launch.output and "false" or nil, Nearfield = require("nearfield.data.engine").version,
     },
     files = named.roles,
   }

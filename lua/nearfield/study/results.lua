@@ -9,6 +9,9 @@ local results = {}
 ---@class nearfield.Runs: nearfield.Frame
 ---@field failed integer
 ---@field study? string
+---@field parameters string[] the names of those columns
+---@field outputs string[] the same
+---@field study_seed? integer the option `seed`
 
 results.DETAILS = { "id", "identity", "attempts", "started", "seconds", "host", "folder" }
 
@@ -64,6 +67,7 @@ end
 function results.frame(runs, extra)
   local names, lists = gather(runs, "values")
   local output_names, output_lists = gather(runs, "results")
+  local parameters, outputs = table.move(names, 1, #names, 1, {}), {}
   local has_replicates, has_why = false, false
   for _, run in ipairs(runs) do
     has_replicates, has_why = has_replicates or run.replicate > 1, has_why or run.why ~= nil
@@ -82,7 +86,7 @@ function results.frame(runs, extra)
     local name = output
     while lists[name] or is_own[name] or name ~= output and output_lists[name] do name = name .. "_out" end
     if name ~= output then notes[#notes + 1] = ('the output "%s" is in the column "%s"'):format(output, name) end
-    names[#names + 1], lists[name] = name, output_lists[output]
+    names[#names + 1], outputs[#outputs + 1], lists[name] = name, name, output_lists[output]
   end
   local fields = { "status", "reason" }
   fields[#fields + 1] = not lists.seed and "seed" or nil
@@ -95,7 +99,7 @@ function results.frame(runs, extra)
   local failures, failed = describe_failures(runs)
   notes[#notes + 1] = failures
   local frame = frames.assemble("nf.sweep", names, columns, { notes = notes }) --[[@as nearfield.Runs]]
-  frame.failed = failed
+  frame.failed, frame.parameters, frame.outputs = failed, parameters, outputs
   return frame
 end
 

@@ -18,7 +18,7 @@ local BUSY_TRIES_BEFORE_NOTE = 20
 local TABLES = {
   "CREATE TABLE study (token TEXT NOT NULL, created REAL NOT NULL)",
   [[CREATE TABLE identities (id INTEGER PRIMARY KEY, label TEXT NOT NULL, parts TEXT NOT NULL,
-    files TEXT NOT NULL, created REAL NOT NULL, used INTEGER NOT NULL)]],
+    files TEXT NOT NULL, origin TEXT, created REAL NOT NULL, used INTEGER NOT NULL)]],
   [[CREATE TABLE runs (id INTEGER PRIMARY KEY, identity INTEGER NOT NULL REFERENCES identities,
     key TEXT NOT NULL, parameters TEXT NOT NULL, replicate INTEGER NOT NULL, seed INTEGER NOT NULL,
     status TEXT NOT NULL, reason TEXT, outputs TEXT, attempts INTEGER NOT NULL, started REAL, seconds REAL,

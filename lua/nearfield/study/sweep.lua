@@ -49,7 +49,7 @@ function sweeps.run(who, given)
   local frame, shown = results.frame(runs), #driver.notes
   table.move(frame.notes, 1, #frame.notes, #notes + 1, notes)
   frame.notes = table.move(notes, 1, #notes, shown + 1, driver.notes)
-  frame.study = driver.path
+  frame.study, frame.study_seed = driver.path, settings.seed
   return frame, shown
 end
 

@@ -54,6 +54,7 @@ local function compare_many(given, options)
   local results = nf.twosamples(read(given.benchmark, 1, given, options), trials, options)
   print(given.json and json.encode(record.of_many(results)) or results:describe())
   console.notes(results.notes)
+  if given.report then nf.report(results, given.report, { inputs = { given.benchmark, table.unpack(given.trial) } }) end
 end
 
 ---@param given table
@@ -72,12 +73,16 @@ local function compare_one(given, options)
   end
   console.notes(regions and regions.notes)
   if given.scored then nf.write(given.scored, test:scored(regions or {})) end
+  if given.report then
+    nf.report(test, given.report, { regions = regions or false, inputs = { given.benchmark, given.trial[1] } })
+  end
   if given.plot then test:plot(given.plot, { regions = regions or {} }) end
 end
 
 local FLAGS = {
   { "json", "boolean", help = "print the result as JSON" },
   { "plot", "string", file = true, help = "draw the null and the scored samples in this PNG, SVG or PDF file" },
+  { "report", "string", file = true, help = "write the finding, pictures and tables to this HTML page" },
   { "scored", "string", file = true, help = "write the trial rows to this file, with their score and region" },
   { "regions", "boolean", default = true, help = "look for regions where the samples differ" },
   { "level", "number", above = 0, max = 1, help = "the largest corrected p of a region (default: 0.05)" },
@@ -102,6 +107,7 @@ return {
   flags = FLAGS,
   schema = many.SCHEMA,
   run = function(given, options)
+    if given.report then require("nearfield.report.write").check_path(WHO, given.report) end
     options.noise, options.executor = noise_of(given), slurm.from_flags(WHO, given)
     options.period = given.period and by_column.numbers(WHO, "--period", given.period, 2 * math.pi)
     return (#given.trial > 1 and compare_many or compare_one)(given, options)

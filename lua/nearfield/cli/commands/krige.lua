@@ -83,6 +83,7 @@ end
 ---@param given table
 ---@param settings table
 local function run(given, settings)
+  if given.report then require("nearfield.report.write").check_path(WHO, given.report) end
   local model = model_of(given, settings)
   if given.save then model:save(given.save) end
   local queries = queries_of(model, given)
@@ -100,6 +101,9 @@ local function run(given, settings)
     print(describe.summary(model))
   end
   console.notes(model.notes)
+  if given.report then
+    nf.report(model, given.report, { inputs = { given.data, given.at }, tables = { Predictions = rows } })
+  end
   if given.plot then model:plot(given.plot) end
 end
 
@@ -116,6 +120,7 @@ return {
     { "out", "string", file = true, help = "write the predictions to this file, and print the summary" },
     { "save", "string", file = true, help = "write the model to this JSON file" },
     { "plot", "string", file = true, help = "draw the fit and its diagnostics in this PNG, SVG or PDF file" },
+    { "report", "string", file = true, help = "write the finding, pictures and tables to this HTML page" },
     { "json", "boolean", help = "print the fit and the predictions as JSON" },
     { "trend", "list", items = "string", help = "constant, linear, quadratic, or the columns of the trend" },
     { "lengths", "list", help = "fix the lengths: one for all, one for each input, or such as x=450" },

@@ -1,0 +1,4 @@
+--- The public names of this folder, and the modules that define them.
+return {
+  report = "nearfield.report.write",
+}
