@@ -21,11 +21,12 @@ static double complex next_gaussian(uint64_t *state) {
     double x = ((double)(bits >> 32) + 0.5) * 0x1p-31 - 1;
     double y = ((double)(bits & UINT32_MAX) + 0.5) * 0x1p-31 - 1;
     double square = x * x + y * y;
-    if (square < 1) return (x + y * I) * sqrt(-log(square) / square);
+    if (square < 1)
+      return (x + y * I) * sqrt(-log(square) / square);
   }
 }
 
-// Sends two bits in two time slots over one state of the channel, and counts those received wrongly.
+// Sends two bits over one state of the channel, and counts those received wrongly.
 static int send_block(double gain1, double gain2, uint64_t *state) {
   uint64_t bits = next_bits(state);
   double first = bits & 1 ? 1 : -1;

@@ -42,8 +42,8 @@ local function study_region(case)
     rows[seed] = { region:chance(points):gt(0.5):ne(is_in):mean(), (is_certified & ~is_in):any() and 0 or 1,
       (is_certified & is_in):sum() / is_in:sum() }
   end
-  print(("%-24s %3d runs: %.2f%% wrong; certified region sound in %d of %d, covering %.1f%%"):format(case[1], case.budget,
-    100 * rows:column(1):median(), rows:column(2):sum(), p.seeds, 100 * rows:column(3):median()))
+  print(("%-24s %3d runs: %.2f%% wrong; certified region sound in %d of %d, covering %.1f%%"):format(case[1],
+    case.budget, 100 * rows:column(1):median(), rows:column(2):sum(), p.seeds, 100 * rows:column(3):median()))
 end
 
 local function study_probability(case)
@@ -55,8 +55,8 @@ local function study_probability(case)
     local low, high = table.unpack(found.probability_interval)
     misses[seed], held = math.abs(found.probability / exact - 1), held + (low <= exact and exact <= high and 1 or 0)
   end
-  print(("%-24s %3d runs: probability %.3g, off by %.2f%% (worst %.1f%%); interval holds it in %d of %d"):format(case[1],
-    case.budget, exact, 100 * misses:median(), 100 * misses:max(), held, p.seeds))
+  print(("%-24s %3d runs: probability %.3g, off by %.2f%% (worst %.1f%%); interval holds it in %d of %d"):format(
+    case[1], case.budget, exact, 100 * misses:median(), 100 * misses:max(), held, p.seeds))
 end
 
 for _, case in ipairs {
@@ -82,7 +82,8 @@ end
 local function oscillator(x)
   local v = nf.array { 1, 1, 0.1, 0.5, 1, 1 } + x * nf.array { 0.05, 0.1, 0.01, 0.05, 0.2, 0.2 }
   local stiffness = v:column(2) + v:column(3)
-  return 3 * v:column(4) - (2 * v:column(5) / stiffness * ((stiffness / v:column(1)):sqrt() * v:column(6) / 2):sin()):abs()
+  local phase = (stiffness / v:column(1)):sqrt() * v:column(6) / 2
+  return 3 * v:column(4) - (2 * v:column(5) / stiffness * phase:sin()):abs()
 end
 
 local function two_lobes(x) return 4 - (x:column(1) * x:column(2)):abs() end

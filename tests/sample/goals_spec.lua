@@ -37,8 +37,8 @@ end)
 describe("nf.goal.minimum", function()
   it("finds Branin's least value and settles", function()
     support.property(2, function(seed)
-      local found = drive({ over = { x = nf.range(-5, 10), y = nf.range(0, 15) }, goal = nf.goal.minimum(), seed = seed },
-        nf.functions.branin)
+      local found = drive({ over = { x = nf.range(-5, 10), y = nf.range(0, 15) }, goal = nf.goal.minimum(),
+        seed = seed }, nf.functions.branin)
       support.close(0.397887, found.minimum.value, 0.01)
       assert.equal(found.minimum.value, nf.functions.branin(found.minimum.at))
       assert.is_true(#found.runs < 60)
@@ -156,8 +156,8 @@ describe("goals written in Lua", function()
     local goal = nf.goal.score(function(mean, _, p) return -mean - 1 - 1000 * (p.x - 0.5) ^ 2 end)
     local last = drive({ over = SQUARE, goal = goal, budget = 14 }, bowl).runs:row(14)
     support.close({ 0.5, -0.2 }, { last.x, last.y }, 0.05)
-    support.fails(function() drive({ over = SQUARE, budget = 9, goal = nf.goal.score(function() return 1 end) }, bowl) end,
-      "nf.goal.score", "a vector")
+    local wrong = nf.goal.score(function() return 1 end)
+    support.fails(function() drive({ over = SQUARE, budget = 9, goal = wrong }, bowl) end, "nf.goal.score", "a vector")
   end)
 
   it("choose their design, surrogate, picks, end and report", function()
@@ -176,9 +176,11 @@ end)
 describe("found:plot", function()
   it("draws one, two and three axes", function()
     local x, y = SQUARE.x, nf.logrange(0.1, 10)
-    for _, case in ipairs { { { x = x }, nf.goal.level(0), "certified" }, { { x = x, y = y }, nf.goal.minimum(), "failed" },
+    for _, case in ipairs { { { x = x }, nf.goal.level(0), "certified" },
+      { { x = x, y = y }, nf.goal.minimum(), "failed" },
       { { x = x, y = y, z = { "a", "b" } }, nf.goal.minimum(), "run" } } do
-      local found = drive({ over = case[1], goal = case[2], budget = 12 }, function(p) return p.x < 0.7 and p.x or nil end)
+      local found = drive({ over = case[1], goal = case[2], budget = 12 },
+        function(p) return p.x < 0.7 and p.x or nil end)
       support.contains(found:plot():svg(), case[3])
     end
   end)

@@ -68,7 +68,8 @@ describe("nf.sample", function()
 
   it("gives up on a simulator that never works", function()
     local function broken() error("no licence") end
-    support.fails(function() nf.sample { over = SQUARE, run = broken, budget = 100 } end, "all of 20 runs", "no licence")
+    support.fails(function() nf.sample { over = SQUARE, run = broken, budget = 100 } end,
+      "all of 20 runs", "no licence")
     local found = nf.sample { over = SQUARE, run = broken, budget = 3 }
     assert.is_nil(found.model)
     support.contains(found, "3 of 3 runs failed")

@@ -105,7 +105,8 @@ describe("nf.sampler", function()
     for _, goal in ipairs { nf.goal.fill(), nf.goal.variance(), nf.goal.level(3), nf.goal.minimum() } do
       local found = drive({ over = { a = nf.integers(1, 4), b = { 1, 2, 5 } }, budget = 50, goal = goal },
         function(p) return p.a * p.b end)
-      assert.same({ 12, 12, "every setting has been run" }, { #found.runs, distinct(found.runs, { "a", "b" }), found.stopped })
+      assert.same({ 12, 12, "every setting has been run" },
+        { #found.runs, distinct(found.runs, { "a", "b" }), found.stopped })
     end
   end)
 
@@ -125,7 +126,9 @@ describe("nf.sampler", function()
       local late = found.runs:slice(21, 40):column("x")
       assert.is_true(late:gt(0.7):sum() <= 4 and late:max() < 0.85, goal.name)
       if found.minimum then support.close(-0.7, found.minimum.value, 0.03) end
-      if found.region then assert.same({ true, false }, found.region:contains { { 0.63, 0.4 }, { 0.9, 0.4 } }:totable()) end
+      if found.region then
+        assert.same({ true, false }, found.region:contains { { 0.63, 0.4 }, { 0.9, 0.4 } }:totable())
+      end
     end
   end)
 

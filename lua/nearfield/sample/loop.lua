@@ -91,7 +91,9 @@ function loop.sample(given)
   run_all(sampler, driver, settings)
   local found = sampler:result()
   found.study, found.runs.study = driver.path, driver.path
-  if stored > 0 then table.insert(found.notes, 1, ("%s came from %s"):format(summary.count(stored, "run"), driver.path)) end
+  if stored > 0 then
+    table.insert(found.notes, 1, ("%s came from %s"):format(summary.count(stored, "run"), driver.path))
+  end
   table.move(driver.notes, 1, #driver.notes, #found.notes + 1, found.notes)
   driver:save_origin(require("nearfield.sample.answer")(found))
   driver:close()

@@ -68,7 +68,8 @@ end
 ---@param run nearfield.Run
 ---@return nearfield.Measurement?, string?
 function measurements.read(who, settings, run)
-  local output, value, sd, side = settings.output, nil, nil, nil
+  local output = settings.output
+  local value, sd, side
   if type(output) == "function" then
     value, sd = output(run.results, run.values)
     if type(value) == "table" then value, side = read_bound(who, value) end

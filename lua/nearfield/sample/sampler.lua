@@ -124,7 +124,8 @@ function Sampler:record(run, is_earlier)
     { __index = run })
   if asked then self.chosen, self.spent = self.chosen + 1, self.spent + (cost or 0) end
   if not self.domain:locate(run.values) then return table.insert(self.outside, run) end
-  table.insert(self.trials, { run = run, images = self.domain:images(run.values), measurement = measurement, cost = cost })
+  table.insert(self.trials,
+    { run = run, images = self.domain:images(run.values), measurement = measurement, cost = cost })
 end
 
 --- A run from a setting and its outputs.
@@ -143,8 +144,9 @@ local function run_of(self, setting, results, failure)
     require("nearfield.study.space").check_value(self.who, name, value)
     values[name] = value
   end
-  return { values = values, parameters = records.encode(values), results = results, replicate = 1,
-    status = failure and "failed" or "ok", reason = failure } --[[@as nearfield.Run]]
+  local run = { values = values, parameters = records.encode(values), results = results, replicate = 1,
+    status = failure and "failed" or "ok", reason = failure }
+  return run --[[@as nearfield.Run]]
 end
 
 ---@param self nearfield.Sampler
@@ -205,7 +207,9 @@ end
 ---@return string?
 local function reason_to_stop(self, view)
   local settings, budget = self.settings, self.settings.budget or samplers.MOST_RUNS
-  if self.chosen + #self.asked >= budget then return ("the budget of %s is used"):format(summary.count(budget, "run")) end
+  if self.chosen + #self.asked >= budget then
+    return ("the budget of %s is used"):format(summary.count(budget, "run"))
+  end
   if settings.spend then
     local spent = self.spent
     for _, asked in ipairs(self.asked) do spent = spent + (view:cost(arrays.array { asked.images[1] }) or { 0 })[1] end
@@ -263,7 +267,7 @@ local function first_design(self)
   local start = settings.start or self.goal.start and self.goal.start(self.domain, settings.budget)
     or math.min(2 * dimension + 4, math.max((settings.budget or samplers.MOST_RUNS) // 2, 2))
   if type(start) == "number" then return cube.latin(start --[[@as integer]], dimension, { seed = settings.seed }) end
-  return (point_sets.like(start, { dimension = dimension }, self.who, nil, "the goal's first design"))
+  return (point_sets.like(start --[[@as nearfield.Array]], { dimension = dimension }, self.who, nil, "the design"))
 end
 
 ---@param who string

@@ -17,7 +17,7 @@ local LEAST_NARROWING = 1e-3
 ---@field side? integer
 
 ---@class nearfield.Measured
----@field x nearfield.Array
+---@field x nearfield.Array|nearfield.Frame
 ---@field y nearfield.Array
 ---@field noise? nearfield.Array variances
 ---@field sides nearfield.Array 0 for a value
@@ -60,7 +60,8 @@ local function fit_rows(who, measured, rows, given)
   local model = krige.fit(who, measured.x:take(first), measured.y:take(first), settings)
   if count == #rows then return model end
   local rest = rows:slice(count + 1, #rows)
-  return model:add(measured.x:take(rest), measured.y:take(rest), { noise = measured.noise and measured.noise:take(rest) })
+  local noise = measured.noise and measured.noise:take(rest)
+  return model:add(measured.x:take(rest), measured.y:take(rest), { noise = noise })
 end
 
 --- Values set the parameters, and bounds are then taken in one by one. Until values vary, bounds stand in for them.

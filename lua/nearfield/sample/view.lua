@@ -108,12 +108,12 @@ end
 -- Failures that strike at random come out as noise, and so keep no place out.
 function lasting.success_model(view)
   local x, y = gather(view, function(trial) return trial.measurement and 1 or -1 end)
-  return krige(x, y, { kernel = "exponential", form = "radial", ranges = unit_widths(view) })
+  return krige(assert(x), assert(y), { kernel = "exponential", form = "radial", ranges = unit_widths(view) })
 end
 
 function lasting.cost_model(view)
   local x, y = gather(view, function(trial) return trial.cost and trial.cost > 0 and math.log(trial.cost) end)
-  return x and krige(x, y, { kernel = "matern52", ranges = unit_widths(view) })
+  return x and y and krige(x, y, { kernel = "matern52", ranges = unit_widths(view) })
 end
 
 function passing.believer(view) return view:believing(view.model) end
@@ -126,13 +126,13 @@ function passing.visited_index(view) return require("nearfield.neighbors.search"
 ---@return nearfield.Kriging
 function View:fit(given, values)
   local measured = self.measured
-  if not measured then errors.raise(self.sampler.who, "there is no model before a run has succeeded") end
+  if not measured then return errors.raise(self.sampler.who, "there is no model before a run has succeeded") end
   local merged = { ranges = unit_widths(self) }
   for _, layer in ipairs { given or {}, self.sampler.surrogate } do
     for name, value in pairs(layer) do merged[name] = value end
   end
   return surrogates.fit(self.sampler.who,
-    { x = self.x, y = values or self.y, noise = assert(measured).noise, sides = measured.sides }, merged)
+    { x = self.x, y = values or self.y, noise = measured.noise, sides = measured.sides }, merged)
 end
 
 --- A model that is also told its own mean where runs are in flight or have failed.
@@ -220,8 +220,8 @@ function views.new(sampler, count, asked)
   for _, each in ipairs(asked) do table.move(each.images, 1, #each.images, #pending + 1, pending) end
   return setmetatable({ sampler = sampler, domain = sampler.domain, dimension = sampler.domain.dimension,
     budget = sampler.settings.budget, count = count, cache = caches[count],
-    pending = pending[1] and arrays.array(pending), seed = (sampler.settings.seed * 1000003 + count + #asked) % (1 << 53),
-  }, metatable)
+    pending = pending[1] and arrays.array(pending),
+    seed = (sampler.settings.seed * 1000003 + count + #asked) % (1 << 53) }, metatable)
 end
 
 return views

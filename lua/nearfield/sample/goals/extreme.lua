@@ -56,8 +56,9 @@ local function best_run(view, sign)
       row = row + #trial.images
     end
   end
-  for j, name in ipairs(view.domain.names) do assert(best).at[j] = best.parameters[name] end
-  return assert(best)
+  assert(best)
+  for j, name in ipairs(view.domain.names) do best.at[j] = best.parameters[name] end
+  return best
 end
 
 ---@param name "minimum"|"maximum"

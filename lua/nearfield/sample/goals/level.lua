@@ -16,7 +16,7 @@ local DISTRUST = 2
 
 local SCHEMA = options.schema("nf.goal.level", {
   { "side", "string", default = "below", choices = { "below", "above" }, help = "the side of the level that is wanted" },
-  { "confidence", "number", default = 0.95, min = 0.5, max = 0.9999, help = "that the whole region is on that side" },
+  { "confidence", "number", default = 0.95, min = 0.5, max = 0.9999, help = "that all the region is on that side" },
   { "distribution", "table|frame|array", help = "an nf.distribution for some parameters, or a sample of them all" },
   { "tolerance", "number", default = 0.02, above = 0,
     help = "settled when this share of the set, or of the rest if that is less, is in doubt" },
