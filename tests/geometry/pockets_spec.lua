@@ -148,6 +148,12 @@ describe("nf.pockets", function()
     assert.is_true(found >= 27)
   end)
 
+  it("takes runs that were repeated at each place", function()
+    local x = scattered(functions.pocket, 400, 1):take(nf.sequence(4000) % 400 + 1)
+    assert.equal(4, count(functions.pocket, x))
+    assert.equal(4, #nf.pockets(x, functions.pocket(x) + 0.02 * nf.random(2):normal(#x)))
+  end)
+
   it("sees through rounding, low counts and outliers", function()
     local x, random = functions.pocket:grid(100), nf.random(1)
     local peak = (-8 * bowl(x)):exp()

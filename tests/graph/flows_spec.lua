@@ -92,6 +92,13 @@ describe("nf.flows", function()
     assert.equal(1, #nf.flows(layer, layer[435]:copy() - layer).basins)
   end)
 
+  it("reaches far enough among scattered points to make few false sinks", function()
+    local x = nf.random(1):uniform(2000, 2) * 2 - 1
+    local found = nf.flows(x, x:sign() * 0.5 - x)
+    assert.equal(4, #found.basins)
+    assert.is_true(#found.classes <= 30)
+  end)
+
   it("tells a stretched grid from one with a wall", function()
     local sweep = nf.grid { { 1, 2, 3, 5, 10 }, { 1, 2, 3, 4 } }
     assert.equal(31, #nf.aggregate(sweep, nf.near.grid()):edges())

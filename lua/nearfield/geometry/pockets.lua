@@ -18,6 +18,8 @@ local pockets = {}
 local MOST_LINKS = 3e7
 -- At most, besides two for each dimension: enough that a point on a slope nearly always has a lower one.
 local MORE_NEIGHBORS = 10
+-- Runs repeated at one place must not use up the neighbours.
+local MOST_REPEATS = 20
 local MOST_FOR_RELATIVE = 6
 
 ---@class nearfield.Pocket
@@ -79,7 +81,9 @@ local SCATTERED = rules.near("the neighbours of scattered points, for pockets", 
     kind = "point", features = {}, notes = {} }
   local is_cheap = on.dimension <= MOST_FOR_RELATIVE and not on.periods
   local graph = aggregate(scaled, is_cheap and proximity.relative() or proximity.spanning())
-  local k = math.min(4 * on.dimension, 2 * on.dimension + MORE_NEIGHBORS, #on // 4 + 2, #on - 1)
+  local repeats = math.min(#on / #select(2, on.points:groups()), MOST_REPEATS)
+  local places = math.min(4 * on.dimension, 2 * on.dimension + MORE_NEIGHBORS)
+  local k = math.min(math.floor(places * repeats), #on // 4 + 2, #on - 1)
   if on.dimension == 1 or k == 0 then return graph.links end
   return graph:union(aggregate(scaled, near.k(k, { mode = "symmetric" }))).links
 end)

@@ -31,13 +31,21 @@ local flow_hierarchy = nf.hierarchy {
 
 local defaults = flow_hierarchy.parameters
 local FLOWS = options.schema("nf.flows", {
-  { "radius", "number", default = defaults.radius, above = 0, help = "how far apart neighbours are, in grid steps" },
+  { "radius", "number", above = 0,
+    help = "how far apart neighbours are, in grid steps (default: 1.5, and more among scattered points)" },
   { "theta", "number", default = defaults.theta, min = -1, max = 1,
     help = "the cosine that a link must exceed with the flow" },
   { "d", "number", default = defaults.d, help = "what each grid step of length takes from a link's score" },
   { "gap", "number", default = defaults.gap, min = 0,
     help = "curves run alike if they stay closer than this share of their length" },
 }, objects.OPTIONS)
+
+--- Scattered points need many neighbours for one to lie along the flow: 50 in the plane, and up to 200 beyond.
+---@param dimension integer
+---@return number
+local function scattered_radius(dimension)
+  return (math.min(12.5 * 2 ^ dimension, 200) / (2 * dimension)) ^ (1 / dimension)
+end
 
 --- Finds the flow classes of a vector field, the curves that it runs along, and their bundles.
 --- `curves` and `bundles` are computed when they are first read.
@@ -55,6 +63,7 @@ local function flows(points, vectors, given)
   end
   local chosen = {}
   for name in pairs(defaults) do chosen[name] = settings[name] end
+  if not (chosen.radius or field:grid()) then chosen.radius = scattered_radius(field.dimension) end
   return flow_hierarchy:run(field, chosen, { only = "classes" })
 end
 
