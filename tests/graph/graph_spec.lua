@@ -162,3 +162,22 @@ describe("the operations on graphs", function()
     support.fails(function() graph:alignment(nf.zeros(3, 2)) end, "1 component")
   end)
 end)
+
+describe("graph:nearby at a hub", function()
+  it("leaves out each leaf's own links", function()
+    local random, leaves = nf.random(1), nf.sequence(2, 301)
+    for _, directed in ipairs { false, true } do
+      local star = nf.graph(random:uniform(301, 2), nf.beside { leaves * 0 + 1, leaves }, { directed = directed })
+      local values = random:integers(0, 400, star.link_count) + 0.0
+      values[7] = 1e12
+      for _, statistic in ipairs { "mean", "std", "median", "min", "max" } do
+        local found, leaf = star:nearby(values, statistic, { depth = 2 }), star:from():maximum(star:to())
+        for link = 1, star.link_count do
+          local others = values:take(leaf:ne(leaf[link]))
+          local expected = others[statistic](others) * (statistic == "std" and math.sqrt(1 - 1 / #others) or 1)
+          assert.near(expected, found[link], 1e-12 * expected)
+        end
+      end
+    end
+  end)
+end)
