@@ -3,6 +3,8 @@
 #include "base/memory.h"
 #include "base/numbers.h"
 
+enum { AHEAD = 16 };
+
 // A path laid out in one piece, from its first vertex as the origin. A loop has that vertex again
 // at the end: a whole period away, if the loop goes round a periodic axis.
 typedef struct {
@@ -37,6 +39,8 @@ static bool lay_out(const measuring *job, size_t c, polyline *line) {
   const double *first = nf_place(job->places, path[0]);
   for (size_t v = 0; v <= line->links; v++) {
     const double *place = v < size ? nf_place(job->places, path[v]) : first;
+    if (v + AHEAD < size)
+      __builtin_prefetch(nf_place(job->places, path[v + AHEAD]));
     for (size_t axis = 0; axis < line->dimension; axis++, x++) {
       *x = place[axis] - first[axis];
       const double period = space->periods ? space->periods[axis] : 0;
@@ -94,7 +98,10 @@ static double angle(const double *a, const double *b, size_t dimension) {
   double square = 0;
   for (size_t axis = 0; axis < dimension; axis++)
     square += (a[axis] - b[axis]) * (a[axis] - b[axis]);
-  return square > 0 ? 2 * asin(square < 4 ? sqrt(square) / 2 : 1) : 0;
+  // Chords along a straight run differ by rounding alone, and there the sine is the angle.
+  if (square < 1e-16)
+    return sqrt(square);
+  return 2 * asin(square < 4 ? sqrt(square) / 2 : 1);
 }
 
 static double curvature(const polyline *line, size_t span) {

@@ -31,7 +31,10 @@ typedef struct {
 
 static bool measure_axes(stencil *grid, const nf_space *space, const int64_t *sizes, size_t count) {
   double cell_count = 1;
-  for (size_t axis = grid->dimension; axis-- > 0;) {
+  // The table runs the way that the rows do, so that both are read in order.
+  const bool first_is_fastest = count > 1 && grid->cells[0] != grid->cells[grid->dimension];
+  for (size_t turn = 0; turn < grid->dimension; turn++) {
+    const size_t axis = first_is_fastest ? turn : grid->dimension - 1 - turn;
     const double period = space->periods ? space->periods[axis] : 0;
     const double lines = (double)sizes[axis];
     if (period != 0 && period != lines)
