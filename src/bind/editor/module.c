@@ -78,7 +78,8 @@ static int open_editor(lua_State *L) {
   el_set(self->line, EL_EDITOR, "emacs");
   el_set(self->line, EL_SIGNAL, 1);
   el_set(self->line, EL_HIST, history, self->history);
-  el_set(self->line, EL_ADDFN, "complete", "Complete a name", on_tab);
+  // el_set would copy these names and never free them.
+  el_wset(self->line, EL_ADDFN, L"complete", L"Complete a name", on_tab);
   static const char *const KEYS[][2] = {
       {"^I", "complete"},           {"^R", "em-inc-search-prev"}, {"^W", "ed-delete-prev-word"},
       {"\\e[1~", "ed-move-to-beg"}, {"\\e[4~", "ed-move-to-end"}, {"\\e[3~", "ed-delete-next-char"},
