@@ -100,6 +100,16 @@ describe("a report on kriging", function()
     support.contains(html, native.digest(folder:read("d.csv")))
   end)
 
+  it("keeps every table of the summary", function()
+    local summary = require "nearfield.summary"
+    local text = summary.text("Title", { { "kernel", "a b" }, { "", "more" } }, { "a note" }) .. "\n"
+      .. summary.table { { "", "median", "low", "high" }, { "length x", 2, 1, 3 } }
+    assert.same({
+      { title = "Title", rows = { { "kernel", "a b" }, { "", "more" } } },
+      { header = { "", "median", "low", "high" }, rows = { { "length x", "2", "1", "3" } } },
+    }, require("nearfield.report.page").summary_tables(text))
+  end)
+
   it("claims nothing of one row", function()
     support.contains((select(2, report(nf.krige({ 1 }, { 2 })))), "cannot learn")
   end)

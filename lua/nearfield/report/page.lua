@@ -96,6 +96,12 @@ function page.summary_tables(result)
       tables[#tables + 1], title, width = title and { title = title, rows = {} }, line, nil
     elseif not line:find("^  note: ") then
       if #cells == 1 then table.insert(cells, 1, "") end
+      local last = tables[#tables]
+      -- A header may leave its first column without a name.
+      if width == #cells - 1 and last.header and not last.rows[1] then
+        width = width + 1
+        table.insert(last.header, 1, "")
+      end
       local is_header = #cells ~= width and #cells > 2
       if #cells ~= width then
         table.insert(tables, { title = title, header = is_header and cells or nil, rows = {} })

@@ -67,7 +67,8 @@ local function state_answer(answer)
   for i = 1, math.min(#answer.facts, MOST_NAMED) do
     local label, text = table.unpack(answer.facts[i])
     if label == "stopped" or label == "cost" then break end
-    words[i] = (label == "at" and " " or i > 1 and "; " or " gives ") .. label .. " " .. text
+    words[i] = label == "at" and " at " .. text
+      or ("%s %s: %s"):format(i > 1 and ";" or ".", i > 1 and label or label:gsub("^%l", string.upper), text)
   end
   return "Sampling for " .. answer.goal .. table.concat(words)
 end

@@ -17,7 +17,7 @@ local STANDARD = { "coroutine", "debug", "io", "math", "os", "package", "string"
 ---@field is_own? boolean whether it is inside one of Nearfield's objects
 ---@field held integer how many texts it has met in tables
 ---@field names table<any, string>
----@field texts table<string, true> those that the code holds or reads by name, which may be paths
+---@field texts table<string, true|"held"> possible paths: those that the code has or reads by name, or a table holds
 ---@field scripts table<string, true> the Lua files that it loads while it runs
 
 --- Lua's and Nearfield's own modules and functions count by name, whatever they have cached.
@@ -158,7 +158,7 @@ function visit(walk, value)
   elseif kind == "string" then
     pieces[#pieces + 1] = ("c1s8"):pack("s", value)
     if walk.held < MOST_HELD_TEXTS and not walk.texts[value] and value:find("[./]") then
-      walk.texts[value], walk.held = true, walk.held + 1
+      walk.texts[value], walk.held = "held", walk.held + 1
     end
   elseif kind == "nil" or kind == "boolean" then
     pieces[#pieces + 1] = tostring(value)
@@ -185,7 +185,7 @@ end
 
 ---@param subject any a function, or a table that can be called
 ---@return string digest
----@return table<string, true> texts that may name files which it reads
+---@return table<string, true|"held"> texts that may name files which it reads
 ---@return table<string, true> scripts the Lua files that it loads, whose code is in the digest
 function fingerprint.of(subject)
   local walk = { pieces = {}, seen = {}, count = 0, held = 0, names = name_libraries(), texts = {}, scripts = {} }

@@ -8,6 +8,7 @@ local mentions = {}
 local LONGEST_SCRIPT = 1 << 20
 local MOST_FILES = 1000
 local SCRIPT_ENDINGS = " awk bash c cc cpp jar jl js lua m pl py r rb sh tcl "
+local RESULT_ENDINGS = " html log md pdf png svg "
 local SYSTEM_FOLDERS = " bin dev etc lib lib64 proc sbin sys usr "
 local WORD = "[%w_./+\128-\255-]+"
 
@@ -18,6 +19,12 @@ function mentions.is_code(path)
   local about = disk.stat(path)
   local ending = path:match("%.(%w+)$") or "?"
   return about ~= nil and (about.is_executable or SCRIPT_ENDINGS:find(" " .. ending:lower() .. " ", 1, true) ~= nil)
+end
+
+---@param path string
+---@return boolean
+local function is_result(path)
+  return RESULT_ENDINGS:find(" " .. (path:match("%.(%w+)$") or "?") .. " ", 1, true) ~= nil
 end
 
 --- The words of some code that look like paths, and the files of the modules that it imports. What it redirects
@@ -50,7 +57,7 @@ local function locate(word, folder)
   candidates[2] = word:find("^[%w_]*/") and folder .. "/" .. word:match("/(.*)") or nil
   for _, path in ipairs(candidates) do
     local is_system = SYSTEM_FOLDERS:find(" " .. (path:match("^/(%w+)/") or "?") .. " ", 1, true)
-    if not is_system and utf8.len(path) and files.kind(path) == "file" then return path end
+    if not (is_system or is_result(path)) and utf8.len(path) and files.kind(path) == "file" then return path end
   end
 end
 
@@ -96,14 +103,17 @@ function Mentions:scan(text, folder)
 end
 
 --- Adds what the texts in some Lua code name, as a whole or in their words.
----@param texts table<string, true>
+---@param texts table<string, true|"held">
 ---@param scripts table<string, true> Lua files that count by their code already
 ---@param source? string the code's own file, from whose folder paths may also start
 function Mentions:add_texts(texts, scripts, source)
   local folder = source and source:match("^(.*)/")
   for path in pairs(scripts) do self.seen[native.resolve(path) or ""] = true end
-  for text in pairs(texts) do
-    if files.may_be_path(text) then self.roles[text] = "mention" end
+  for text, way in pairs(texts) do
+    -- A table of settings also names what the recipe will write after the sweep, so its paths are only guesses.
+    if files.may_be_path(text) and (way ~= "held" or files.kind(text) and not is_result(text)) then
+      self.roles[text] = way == "held" and "guess" or "mention"
+    end
     if #text < LONGEST_SCRIPT then
       self:scan(text, ".")
       if folder then self:scan(text, folder) end
