@@ -75,7 +75,7 @@ size_t nf_array_find_nonfinite(const nf_array *array) {
     const size_t end = nf_size_min(begin + BLOCK, size);
     // Zero times a finite value is zero, and times anything else NaN. This form is vectorised.
     double probe = 0;
-#pragma omp simd reduction(+ : probe)
+#pragma omp simd simdlen(16) reduction(+ : probe)
     for (size_t i = begin; i < end; i++)
       probe += array->numbers[i] * 0;
     for (size_t i = begin; isnan(probe) && i < end; i++)

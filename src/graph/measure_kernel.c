@@ -280,6 +280,10 @@ void NF_KERNEL(nf_measure_links)(const nf_lists *graph, const nf_measure *measur
     measure_range(graph,
                   (nf_measure){NF_COSINE, 2, {a.values, 1, 1, NULL}, {b.values, -1, 1, NULL}}, 2,
                   begin, end, out);
+  else if (measure->dimension == 2 && measure->kind == NF_LENGTH && !a.periods && a.at_from == -1 &&
+           a.at_to == 1)
+    measure_range(graph, (nf_measure){NF_LENGTH, 2, {a.values, -1, 1, NULL}, {0}}, 2, begin, end,
+                  out);
   else if (measure->dimension == 2)
     measure_range(graph, *measure, 2, begin, end, out);
   else
