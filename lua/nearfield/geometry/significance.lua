@@ -229,14 +229,14 @@ function significance.choose(minima, noise)
   local given, limits = noise, nil
   if #open > 0 and given ~= 0 and (given or #values >= FEWEST_FOR_NOISE) then
     limits, noise = find_limits(minima, open, given)
-    local steps = not given and #values >= FEWEST_FOR_STEPS and find_steps(minima, open)
+    local steps = not given and #values >= FEWEST_FOR_STEPS and find_steps(minima, open) or nil
     if limits then
       local is_pit = minima.depths:take(open):lt(limits)
       if steps then is_pit, steps = is_pit | steps, nil end
       limits = limits:take(~is_pit)
       merge(is_pit, ("no deeper than noise of about %.2g explains"):format(noise))
     end
-    merge(steps or nil, "only one step deep, among rounded values")
+    merge(steps, "only one step deep, among rounded values")
     if not given and #open > 0 then merge(find_spikes(minima, open, limits), "at outliers") end
   end
   if #open == 0 then return keep, notes end
