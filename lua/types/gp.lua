@@ -122,7 +122,7 @@ function gp.maximize(who, process, search) end
 ---@return nearfield.native.gp.Prediction
 function gp.predict_locally(who, process, request, wanted) end
 
----Adds `frequencies` and `amplitudes` to the request, and returns it.
+---Adds `amplitudes` for each path, and `frequencies` for each `batch` of them, to the request, and returns it.
 ---@param process nearfield.native.gp.Process
 ---@param request { count: integer, paths: integer, seed: integer, spacings: nearfield.Array }
 ---@return table waves

@@ -126,33 +126,41 @@ static void draw_term(sampler *from, const nf_term *term, const nf_waves *waves,
     variances[w] *= from->parameters[term->variance] / total;
 }
 
-nf_status nf_waves_draw(nf_task *task, const nf_covariance *covariance, const double *parameters,
-                        const double *spacings, const nf_waves *waves) {
-  const size_t count = waves->count;
-  double *sizes = nf_memory_zeroed(count, sizeof(double));
-  if (!sizes)
-    return NF_NO_MEMORY;
-  sampler from = {covariance, parameters, spacings, nf_random_start(waves->seed, "gp.waves", 0)};
+static void draw_batch(sampler *from, const nf_waves *batch, double *sizes) {
+  const nf_covariance *covariance = from->covariance;
+  const size_t count = batch->count;
   for (size_t i = 0; i < covariance->axis_count * count; i++)
-    waves->frequencies[i] = 0;
+    batch->frequencies[i] = 0;
   // A nugget comes last.
   const size_t terms =
       covariance->term_count -
       nf_term_is_nugget(covariance, &covariance->terms[covariance->term_count - 1]);
   for (size_t t = 0; t < terms; t++)
-    draw_term(&from, &covariance->terms[t], waves, t * count / terms, (t + 1) * count / terms,
+    draw_term(from, &covariance->terms[t], batch, t * count / terms, (t + 1) * count / terms,
               sizes);
   for (size_t w = 0; w < count; w++)
     sizes[w] = sqrt(sizes[w]);
-  nf_status status = NF_OK;
-  for (size_t path = 0; path < waves->paths && status == NF_OK; path++) {
-    double *amplitudes = waves->amplitudes + path * 2 * count;
-    nf_random random = nf_random_start(waves->seed, "gp.amplitudes", path);
+  for (size_t path = 0; path < batch->paths; path++) {
+    double *amplitudes = batch->amplitudes + path * 2 * count;
+    nf_random random = nf_random_start(batch->seed, "gp.amplitudes", batch->first + path);
     nf_random_normals(&random, amplitudes, 2 * count);
     for (size_t w = 0; w < count; w++) {
       amplitudes[w] *= sizes[w];
       amplitudes[count + w] *= sizes[w];
     }
+  }
+}
+
+nf_status nf_waves_draw(nf_task *task, const nf_covariance *covariance, const double *parameters,
+                        const double *spacings, const nf_waves *waves) {
+  double *sizes = nf_memory_zeroed(waves->count, sizeof(double));
+  if (!sizes)
+    return NF_NO_MEMORY;
+  sampler from = {covariance, parameters, spacings, nf_random_start(waves->seed, "gp.waves", 0)};
+  nf_status status = NF_OK;
+  for (size_t path = 0; path < waves->paths && status == NF_OK; path += NF_WAVES_BATCH) {
+    const nf_waves batch = nf_waves_batch(covariance, waves, path);
+    draw_batch(&from, &batch, sizes);
     status = nf_task_poll(task, NULL, 0);
   }
   free(sizes);

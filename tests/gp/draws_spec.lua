@@ -28,7 +28,7 @@ describe("draws", function()
       for _, form in ipairs { "product", "radial" } do
         local model = nf.krige(x, y, with(FIXED, { kernel = name, form = form,
           power = name == "powexp" and 1.5 or nil }))
-        check_moments(model, q, model:draw(q, { n = 1200, method = "paths", waves = 3072 }), 0.3)
+        check_moments(model, q, model:draw(q, { n = 2000, method = "paths", waves = 512 }), 0.2)
       end
     end)
   end
@@ -44,6 +44,14 @@ describe("draws", function()
       local model = nf.krige(x, y, settings)
       check_moments(model, q, model:paths { n = 1000 }:at(q), 0.35)
     end
+  end)
+
+  it("have the variance of a fitted model at many points, jitter included", function()
+    local camel, random = nf.functions.camel, nf.random(3)
+    local sites, many = camel:scale(random:uniform(150, 2)), camel:scale(random:uniform(200, 2))
+    local model = nf.krige(sites, camel(sites))
+    local ratios = model:draw(many, { n = 1000, method = "paths" }):std("rows") ^ 2 / select(2, model:predict(many))
+    close(1, ratios:mean(), 0.06)
   end)
 
   it("pass through exact data, and agree at a repeated query", function()
@@ -72,8 +80,12 @@ describe("draws", function()
       close(reference.slopes(function(at) return paths:at(at):column(2) end, q), gradients:columns { 3, 4 }, 1e-5)
       close({ gradients:columns { 5, 6 }, values:columns { 3 } }, { paths:only(3):gradient(q) }, 1e-9)
     end
-    local rough = nf.krige(x, y, with(FIXED, { nugget = 0.1 })):paths { n = 3 }
-    close(rough:at(q):columns { 2 }, rough:only(2):at(q), 1e-9)
+    local rough = nf.krige(x, y, with(FIXED, { nugget = 0.1 })):paths { n = 70 }
+    for _, path in ipairs { 2, 32, 33, 70 } do
+      local gradients, values = rough:gradient(q)
+      close({ gradients:columns { 2 * path - 1, 2 * path }, values:columns { path } },
+        { rough:only(path):gradient(q) }, 1e-9)
+    end
   end)
 
   it("refuse a size that cannot be held", function()

@@ -57,14 +57,16 @@ end
 ---@param who string
 ---@param model nearfield.Kriging
 ---@param settings { n: integer, waves: integer, seed: integer }
+---@param roughness number the part of the jitter that the paths show; the rest is smoothed away as noise
 ---@return nearfield.Paths
-local function new_paths(who, model, settings)
+local function new_paths(who, model, settings, roughness)
   local own, count = model.state, settings.n
   local all = own.sites
   check_size(who, math.max(#all.values, 2 * settings.waves), count)
-  local waves = native.waves(own.process, { paths = count, first = 0, seed = settings.seed, nugget = model.nugget,
-    count = (math.max(settings.waves, 2 * #model.terms) + 7) // 8 * 8, spacings = spacings_of(own, model.dimension) })
-  local noise = (all.known_noise or arrays.zeros(#all.values)) + model.noise + model.jitter
+  local waves = native.waves(own.process, { paths = count, first = 0, seed = settings.seed,
+    nugget = model.nugget + roughness, count = (math.max(settings.waves, 2 * #model.terms) + 7) // 8 * 8,
+    spacings = spacings_of(own, model.dimension) })
+  local noise = (all.known_noise or arrays.zeros(#all.values)) + model.noise + (model.jitter - roughness)
   local normals = random.random { seed = settings.seed, stream = "gp.noise" }:normal(#all.values, count)
   local measured = { mean = normals * noise:sqrt():as_column() }
   native.add_waves(who, own.process, waves, all.points, measured)
@@ -111,6 +113,8 @@ function Paths:only(index)
   index = options.argument(who, index, { "the path", "integer", min = 1, max = #self })
   for key, value in pairs(self.waves) do waves[key] = value end
   waves.paths, waves.first, waves.amplitudes = 1, waves.first + index - 1, waves.amplitudes:slice(index, index)
+  local batch = (index - 1) // waves.batch + 1
+  waves.frequencies = waves.frequencies:slice(batch, batch)
   local misses = self.misses:columns { index }
   return setmetatable({ model = self.model, waves = waves, misses = misses, notes = {},
     correction = self.model.state:predictor(who, misses) }, Paths)
@@ -120,7 +124,7 @@ end
 ---@param given? table
 ---@return nearfield.Paths
 function draws.paths(model, given)
-  return new_paths(PATHS.who, model, PATHS:check(given))
+  return new_paths(PATHS.who, model, PATHS:check(given), 0)
 end
 
 ---@param model nearfield.Kriging
@@ -134,7 +138,7 @@ function draws.draw(model, queries, given)
   if #at == 0 then return arrays.zeros(0, settings.n) end
   local most = model.neighbors and EXACT_LOCAL_QUERIES or EXACT_QUERIES
   if settings.method == "paths" or settings.method == "auto" and #at > most then
-    return (evaluate(new_paths(who, model, settings), who, at))
+    return (evaluate(new_paths(who, model, settings, model.state.parameters.jitter), who, at))
   end
   local labels, firsts = at:groups()
   at = at:take(firsts)

@@ -45,11 +45,14 @@ static int new_waves(lua_State *L) {
   luaL_argcheck(L, count % NF_SITES_PADDING == 0 && count >= covariance->term_count && paths > 0, 2,
                 "whole vectors of waves expected");
   lua_pushvalue(L, 2);
+  lua_pushinteger(L, NF_WAVES_BATCH);
+  lua_setfield(L, -2, "batch");
   const nf_waves waves = {.count = count,
                           .paths = paths,
                           .seed = (uint64_t)nf_lua_field_integer(L, 2, "seed"),
                           .frequencies =
-                              nf_lua_set_numbers(L, "frequencies", covariance->axis_count, count),
+                              nf_lua_set_numbers(L, "frequencies", nf_waves_batches(paths),
+                                                 covariance->axis_count * count),
                           .amplitudes = nf_lua_set_numbers(L, "amplitudes", paths, 2 * count)};
   nf_lua_call call;
   nf_lua_end(&call, nf_waves_draw(nf_lua_begin(L, &call, "model:paths"), covariance,
@@ -71,8 +74,8 @@ static int add_waves(lua_State *L) {
       .first = (size_t)nf_lua_field_integer(L, 3, "first"),
       .nugget = nf_lua_field_number(L, 3, "nugget"),
       .origin = process.points,
-      .frequencies =
-          nf_lua_field_numbers(L, 3, "frequencies", process.covariance->axis_count * count),
+      .frequencies = nf_lua_field_numbers(
+          L, 3, "frequencies", nf_waves_batches(paths) * process.covariance->axis_count * count),
       .amplitudes = nf_lua_field_numbers(L, 3, "amplitudes", paths * 2 * count)};
   double *values = nf_lua_field_numbers(L, 5, "mean", size);
   double *gradients = nf_lua_field_boolean(L, 5, "mean_gradient")
