@@ -67,7 +67,8 @@ function guard.run(body)
   end
   -- Lua calls no handler when memory runs out.
   if type(failure) ~= "table" then failure = { text = tostring(failure) } end
-  io.stderr:write(failure.usage and "" or "nearfield: ", failure.text, "\n")
+  local is_signed = failure.usage or failure.text:find("^nearfield %l+: ")
+  io.stderr:write(is_signed and "" or "nearfield: ", failure.text, "\n")
   return failure.usage and USAGE or FAILURE
 end
 
