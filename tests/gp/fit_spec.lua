@@ -168,6 +168,13 @@ describe("hard data", function()
     local mean, variance = model:predict(nf.linspace(0, 1, 500))
     close(nf.linspace(0, 1, 500):sin(), mean, 1e-4)
     assert.is_true(variance:min() >= 0)
+    support.contains(notes_of(nf.krige(x, x:sin(), { kernel = "gaussian", lengths = 5 })), "jitter")
+    assert.same({}, nf.krige(x, x:sin(), { kernel = "exponential", lengths = 5 }).notes)
+  end)
+
+  it("a trend that fits exactly leaves no noise to note", function()
+    local x = nf.random(1):uniform(20, 2)
+    assert.is_nil(notes_of(nf.krige(x, 3 * x:column(1) + x:column(2), { trend = "linear" })):find("noise"))
   end)
 
   it("units and offsets do not matter", function()

@@ -11,7 +11,6 @@ local calibration = {}
 local EXACT_WIDENING, EXACT_COST, NOISY_WIDENING, NOISY_COST = 1.05, 3, 1.15, 0.2
 local TAIL_POWER, LEFT_OUT_LINES = 0.25, 8
 
-
 --- The leave-one-out errors in their own standard deviations, where those are finite.
 ---@param model nearfield.Kriging
 ---@return nearfield.Array
@@ -56,8 +55,10 @@ function calibration.factor(model)
   local square = (squares:mean() * count + 3) / (count + 3)
   -- Heavy tails mean that the function is rougher in places than one kernel allows.
   local kurtosis = ((squares * squares):mean() * count + 9) / (count + 3) / square ^ 2
-  local flattery = model.noise > 0 and NOISY_WIDENING + NOISY_COST * estimated / count
-    or EXACT_WIDENING + EXACT_COST * (estimated + 1) / count
+  -- A grid holds more evidence than its lines, and less than its sites.
+  local evidence = math.sqrt(count * #model.state.sites.values)
+  local flattery = model.noise > 0 and NOISY_WIDENING + NOISY_COST * estimated / evidence
+    or EXACT_WIDENING + EXACT_COST * (estimated + 1) / evidence
   return math.sqrt(square) * flattery * math.min(math.max(kurtosis / 3, 1), 8) ^ TAIL_POWER
 end
 

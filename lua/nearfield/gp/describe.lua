@@ -23,6 +23,17 @@ local function list_columns(model, columns)
   return table.concat(names, ", ")
 end
 
+--- Whether the jitter is a fair share of what some site adds to the earlier ones.
+---@param posterior nearfield.native.gp.Posterior
+---@param jitter number
+---@return boolean
+local function rests_on_jitter(posterior, jitter)
+  for k = 1, #posterior.factor do
+    if posterior.factor:get(k, k) ^ 2 < 10 * jitter then return true end
+  end
+  return false
+end
+
 ---@param model nearfield.Kriging
 ---@return string[]
 function describe.notes(model)
@@ -48,7 +59,9 @@ function describe.notes(model)
   end
   local posterior = model.state.posterior
   if posterior and posterior.jitter > 0 then
-    note("added a jitter of %.3g to the diagonal, the least that keeps it positive definite", posterior.jitter)
+    note("added a jitter of %.3g to the diagonal, the least that keeps it positive definite", model.jitter)
+  elseif posterior and not model.recipe.chooses_kernel and rests_on_jitter(posterior, model.jitter) then
+    note("added a jitter of %.3g to the diagonal, as this kernel makes it nearly singular", model.jitter)
   end
   for k = 1, #all.trend.pairs do
     if posterior and posterior.triangle:get(k, k) == 0 then

@@ -129,10 +129,10 @@ local function fit_exactly(context, all, earlier)
   if earlier then return search.again(exact_stage(context, all, FINAL_SITES), guess(context, all, earlier)) end
   local stage = exact_stage(context, all, PILOT_SITES + 5 * #context.ranges)
   local peak = search.choose(stage, search.from_scratch(stage))
-  if stage.sites == all then return peak end
+  if stage.sites == all then return search.doubt_noise(stage, peak) end
   if #all.values >= 2 * MIDDLE_SITES then peak = search.again(exact_stage(context, all, MIDDLE_SITES), peak) end
   stage = exact_stage(context, all, CHOOSING_SITES)
-  peak = search.choose(stage, search.finer(stage, search.again(stage, peak)))
+  peak = search.doubt_noise(stage, search.choose(stage, search.finer(stage, search.again(stage, peak))))
   if stage.sites == all or fit.is_local(context.recipe, #all.values) then return peak end
   return search.again(exact_stage(context, all, FINAL_SITES), peak)
 end
@@ -152,7 +152,7 @@ local function fit_locally(context, all, earlier)
     local stage = local_stage(context, all, peak, CHOOSING_CONDITIONALS)
     peak = search.finer(stage, search.from_scratch(stage))
     stage = local_stage(context, all, peak, CHOOSING_CONDITIONALS)
-    peak = search.choose(stage, search.again(stage, peak))
+    peak = search.doubt_noise(stage, search.choose(stage, search.again(stage, peak)))
   end
   return search.again(local_stage(context, all, peak, FINAL_CONDITIONALS), peak)
 end
@@ -196,7 +196,8 @@ local function report_of(context, peak)
     local freedom, value = peak.problem.freedoms[i], peak.values[i]
     report.estimated = report.estimated + (not slot.value and value > 0 and 1 or 0)
     local side = value <= freedom[1] * 1.001 and "lower" or value >= freedom[2] / 1.001 and "upper"
-    if side and freedom[1] < freedom[2] and (slot.term or side == "upper") and context.spread > 0 then
+    if side and freedom[1] < freedom[2] and (slot.term or side == "upper") and context.spread > 0
+      and (slot.term or value * peak.scale > JITTER_SHARE * context.spread) then
       table.insert(report.bounds, { kind = slot.kind, columns = slot.columns, side = side })
     end
   end
@@ -210,19 +211,20 @@ end
 ---@param recipe nearfield.KrigingRecipe
 ---@param all nearfield.Sites
 ---@param earlier? nearfield.KrigingParameters of the same recipe, to start from
+---@param longest? number a tighter bound on the lengths, in ranges
 ---@return nearfield.KrigingParameters, nearfield.FitReport
-function fit.estimate(who, recipe, all, earlier)
+function fit.estimate(who, recipe, all, earlier, longest)
   local context = context_of(who, recipe, all)
+  context.longest = longest
   local peak = find_peak(context, all, earlier)
-  local terms, nugget, noise = layouts.filled(peak.problem.layout, problem.scaled_values(peak))
-  local jitter = 0.0
-  if context.noise_is_optional and noise <= JITTER_SHARE * context.spread and context.evaluations > 1 then
-    local sill = nugget
-    for _, term in ipairs(terms) do sill = sill + term.variance end
+  local found = problem.parameters(peak)
+  if context.noise_is_optional and found.noise <= JITTER_SHARE * context.spread and context.evaluations > 1 then
+    local sill = found.nugget
+    for _, term in ipairs(found.terms) do sill = sill + term.variance end
     -- The search had the least jitter too, which is this.
-    jitter, noise = noise + math.min(#all.values, 2 * fit.EXACT_SITES) * 2 ^ -52 * sill, 0.0
+    found.jitter, found.noise = found.noise + math.min(#all.values, 2 * fit.EXACT_SITES) * 2 ^ -52 * sill, 0.0
   end
-  return { terms = terms, nugget = nugget, noise = noise, jitter = jitter }, report_of(context, peak)
+  return found, report_of(context, peak)
 end
 
 return fit

@@ -3,6 +3,7 @@ local arrays = require "nearfield.data.array"
 local errors = require "nearfield.errors"
 local facts = require "nearfield.gp.facts"
 local fit = require "nearfield.gp.fit"
+local misfit = require "nearfield.gp.misfit"
 local native = require "nearfield.native.gp"
 local observations = require "nearfield.gp.observations"
 local options = require "nearfield.options"
@@ -15,6 +16,8 @@ local models = {}
 
 models.MOST_NEIGHBORS = 500
 local MOST_EXACT_SITES, MOST_JOINT_QUERIES, MOST_CHOSEN_NEIGHBORS = 20000, 20000, 200
+-- Bounds on the lengths, in ranges, for a fit that swings between its sites.
+local TIGHTER_BOUNDS = { 8, 2 }
 
 --- A fitted Gaussian process. Its facts are worked out when they are first read.
 ---@class nearfield.Kriging: nearfield.KrigingFacts
@@ -81,8 +84,13 @@ end
 function models.fit(who, recipe, observed, notes, start)
   local all = sites.new(recipe, observed, trend.new(recipe, observed))
   neighbors_for(who, recipe, #all.values)
-  local parameters, report = fit.estimate(who, recipe, all, start)
-  return models.assemble(who, { recipe = recipe, observed = observed, data_notes = notes }, all, parameters, report)
+  local parts = { recipe = recipe, observed = observed, data_notes = notes }
+  local model = models.assemble(who, parts, all, fit.estimate(who, recipe, all, start))
+  for _, longest in ipairs(TIGHTER_BOUNDS) do
+    if model.report.evaluations <= 1 or not misfit.swings(who, model.state) then break end
+    model = models.assemble(who, parts, all, fit.estimate(who, recipe, all, start, longest))
+  end
+  return model
 end
 
 models.TREND = { "trend", "table|array|frame", help = "the trend's own columns, unless they are among the points" }

@@ -25,6 +25,7 @@ local USUAL_LENGTH, PRECISION_BELOW, PRECISION_ABOVE = 0.5, 1.5, 0.01
 ---@field noise number|false `false` if it is estimated
 ---@field noise_is_optional boolean
 ---@field grid_lines? integer in the longest side, if the sites lie on a grid
+---@field longest? number a tighter bound on the lengths, in ranges
 ---@field evaluations integer
 ---@field peaks table<string, nearfield.Peak> the latest of each kernel
 
@@ -83,7 +84,8 @@ local function freedom_of(context, slot, unit)
   end
   local range, varies = problem.range_of(context, slot)
   if not varies then return { range, range, range, 0, 0 } end
-  return { problem.SHORTEST * range, problem.LONGEST * range, USUAL_LENGTH * range, PRECISION_BELOW, PRECISION_ABOVE }
+  local longest = context.longest or problem.LONGEST
+  return { problem.SHORTEST * range, longest * range, USUAL_LENGTH * range, PRECISION_BELOW, PRECISION_ABOVE }
 end
 
 ---@param context nearfield.FitContext
@@ -151,13 +153,14 @@ end
 
 --- A peak's values in the data's own units.
 ---@param peak nearfield.Peak
----@return number[]
-function problem.scaled_values(peak)
+---@return nearfield.KrigingParameters
+function problem.parameters(peak)
   local values = {}
   for i, slot in ipairs(peak.problem.layout.slots) do
     values[i] = peak.values[i] * (slot.columns and 1 or peak.scale)
   end
-  return values
+  local terms, nugget, noise = layouts.filled(peak.problem.layout, values)
+  return { terms = terms, nugget = nugget, noise = noise, jitter = 0.0 }
 end
 
 return problem

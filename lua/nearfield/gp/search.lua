@@ -1,4 +1,5 @@
 --- The search for the best kernel and parameters: a scan, a climb, and a walk along the kernels by smoothness.
+local misfit = require "nearfield.gp.misfit"
 local problem = require "nearfield.gp.problem"
 
 local search = {}
@@ -7,9 +8,11 @@ local search = {}
 search.BLEND = "gaussian + matern52"
 
 -- What noise, and each further parameter of the blend, must add to the log-likelihood to be believed.
-local NOISE_PRICE, PARAMETER_PRICE = 2.5, 0.7
+local NOISE_PRICE, PARAMETER_PRICE = 2, 0.7
 -- On a few sites the Gaussian kernel can fit by luck, and is then far too sure. Its price is this over their number.
 local GAUSSIAN_PRICE = 30
+-- The kernels rougher than Matérn 5/2 can mimic noise, and must not get it for nothing.
+local ROUGH_PRICE = 1.5
 -- A fit without noise gets a climb of its own if it starts no further below the bar than this.
 local EXACT_REACH = 30
 -- Less noise than this share of the variance hides nothing that matters.
@@ -84,7 +87,8 @@ end
 ---@return number
 local function price_of(posed)
   local terms = posed.layout.terms
-  if not posed.context.recipe.chooses_kernel or terms[1].parts[1].kernel ~= "gaussian" then return 0 end
+  local name = posed.context.recipe.chooses_kernel and terms[1].parts[1].kernel
+  if name ~= "gaussian" then return name and name ~= "matern52" and ROUGH_PRICE or 0 end
   local count = #posed.process.values
   -- The rows of a grid repeat one piece of evidence about what lies between its lines.
   local lines = math.min(posed.context.grid_lines or count, count)
@@ -239,18 +243,46 @@ function search.from_scratch(stage)
   return noisy[1] and settle(stage, posed, noisy, peak) or peak
 end
 
+---@param context nearfield.FitContext
+---@param peak nearfield.Peak
+---@return boolean
+local function has_noise(context, peak)
+  return peak.values[#peak.values] * peak.scale >= LEAST_HIDDEN_SHARE * context.spread
+end
+
 --- What passed for noise on fewer sites, or from a longer start, may be structure on a shorter scale.
 ---@param stage nearfield.Stage
 ---@param best nearfield.Peak
 ---@return nearfield.Peak
 function search.finer(stage, best)
-  local context = stage.context
-  local noise = best.values[#best.values] * best.scale
-  if context.noise or noise < LEAST_HIDDEN_SHARE * context.spread then return best end
+  if stage.context.noise or not has_noise(stage.context, best) then return best end
   local posed = pose(stage, "matern52", "product")
   local _, noisy = cold_starts(posed)
   best = settle(stage, posed, { noisy[1] }, best)
   return settle(stage, posed, { noisy[2] }, best)
+end
+
+--- The walk along the ladder can stop at a smooth kernel whose noise soaks up what a rougher one would explain.
+--- So rough kernels get a climb without noise. If one wins, the rest of the fit has no noise either.
+---@param stage nearfield.Stage
+---@param best nearfield.Peak
+---@return nearfield.Peak
+function search.doubt_noise(stage, best)
+  local context, recipe = stage.context, stage.context.recipe
+  if not (context.noise_is_optional and has_noise(context, best)) then return best end
+  local from, winner = recipe.chooses_kernel and context.peaks.matern52 or best, nil
+  local how = { steps = MOST_STEPS, tolerance = stage.tolerance, is_exact = true, rival = best.score - EXACT_REACH }
+  for _, name in ipairs(recipe.chooses_kernel and { "matern32", "exponential" } or { (name_of(best)) }) do
+    local posed = pose(stage, name, recipe.columns.dimension > 1 and "radial" or "product")
+    local exact = posed:climb(posed:start(from, 1), how)
+    exact.score = exact.reached - price_of(posed)
+    if (not winner or exact.score > winner.score)
+      and (exact.score > best.score or misfit.refutes_noise(stage, best, exact)) then
+      winner = exact
+    end
+  end
+  if winner then context.noise, context.noise_is_optional = 0.0, false end
+  return winner or best
 end
 
 --- The peak near one that was found on other sites.
