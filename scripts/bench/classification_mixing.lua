@@ -19,7 +19,8 @@ end
 local found, mixed = 0, 0
 for seed = 1, p.trials do
   local labels = nf.sequence(120) % 3 + 1
-  local x = nf.array { { 0, 0, 0, 0 }, { 3, 0, 0, 0 }, { 1.5, 2.6, 0, 0 } }:take(labels) + nf.random(seed):normal(120, 4)
+  local x = nf.array { { 0, 0, 0, 0 }, { 3, 0, 0, 0 }, { 1.5, 2.6, 0, 0 } }:take(labels)
+    + nf.random(seed):normal(120, 4)
   local model = nf.gpclassify(x * { 1, 100, 0.01, 1000 }, labels, { method = "hmc", seed = seed })
   found = found + (model.ranking[1] + model.ranking[2] == 3 and 1 or 0)
   mixed = mixed + (#model.notes == 0 and 1 or 0)

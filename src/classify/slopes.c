@@ -10,7 +10,7 @@
 #include <math.h>
 #include <string.h>
 
-// The whole correction is overconfident on few rows; held-out losses are least near this share of it.
+// The whole correction is overconfident on few rows; held-out losses are least near this share.
 static const double CORRECTION = 0.42;
 
 typedef struct {
@@ -148,8 +148,9 @@ static nf_status differentiate(nf_task *task, const slopes *state) {
   return NF_OK;
 }
 
-// A link averaged over normal latents is about the link of their means over κ, where κ² = 1 + π v / 8
-// and v is the variance of the difference between rivals: tr WΣ / tr W, or twice that for the softmax.
+// A link averaged over normal latents is about the link of their means over κ, where
+// κ² = 1 + π v / 8 and v is the variance of the difference between rivals: tr WΣ / tr W, or twice
+// that for the softmax.
 static nf_status refine(nf_task *task, const slopes *state, double tolerance) {
   const double *p = state->laplace->probabilities;
   const size_t n = state->n, cells = state->functions * n;
@@ -161,8 +162,7 @@ static nf_status refine(nf_task *task, const slopes *state, double tolerance) {
       spread += p[at] * (state->variances[at] - state->links[at]);
       weight += p[at] * (1 - p[at]);
     }
-    state->laplace->sharpness[i] =
-        1 / sqrt(1 + factor * fmax(spread, 0) / weight);
+    state->laplace->sharpness[i] = 1 / sqrt(1 + factor * fmax(spread, 0) / weight);
   }
   return nf_laplace_settle(task, state->laplace, tolerance);
 }

@@ -109,6 +109,7 @@ describe("nf.gpclassify", function()
       ['option "draws" belongs to method = "hmc"'] = { x, x, { method = "laplace", draws = 50 } },
       ["takes at most 4000 rows"] = { nf.sequence(4001), nf.sequence(4001) % 2, { method = "hmc" } },
       ["takes at most 10000 rows"] = { nf.sequence(10001), nf.sequence(10001) % 2 },
+      ["variance must be from 1e-8 to 1e8"] = { x, x, { variance = 1e30 } },
       ["1001 different labels"] = { nf.sequence(1001), nf.sequence(1001) },
     } do
       support.fails(function() nf.gpclassify(table.unpack(call, 1, 3)) end, "nf.gpclassify", message)
@@ -116,7 +117,8 @@ describe("nf.gpclassify", function()
   end)
 
   it("drops rows with a missing point or label when asked, and their classes with them", function()
-    local model = nf.gpclassify({ 1, 2, 0 / 0, 4, 5 }, { "a", "", "c", "b", "b" }, { missing = "drop", method = "laplace" })
+    local model = nf.gpclassify({ 1, 2, 0 / 0, 4, 5 }, { "a", "", "c", "b", "b" },
+      { missing = "drop", method = "laplace" })
     assert.same({ "a", "b" }, model.classes)
     assert.equal(3, #model)
   end)
@@ -125,7 +127,8 @@ describe("nf.gpclassify", function()
     local code = [[local nf = require "nearfield"
       local x = nf.random(1):uniform(900, 6)
       nf.gpclassify(x, nf.sequence(900) % 20, { draws = 100000 })]]
-    local result = support.execute { "timeout", "--preserve-status", "-k", "20", "-s", "INT", "0.5", support.program, "-e", code }
+    local result = support.execute { "timeout", "--preserve-status", "-k", "20", "-s", "INT", "0.5", support.program,
+      "-e", code }
     assert.equal(130, result.status)
   end)
 end)

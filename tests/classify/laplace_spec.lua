@@ -104,7 +104,8 @@ describe("Laplace's approximation", function()
       local weights = (t * t / -2):exp() / (1 + (-sd * t):exp())
       local exact = sd * (weights * t):sum() / weights:sum()
       local function mean(refine)
-        return nf.gpclassify({ 0, 100 }, { "a", "b" }, { variance = sd ^ 2, lengths = 1, refine = refine }):latent { 100 }[1]
+        return nf.gpclassify({ 0, 100 }, { "a", "b" },
+          { variance = sd ^ 2, lengths = 1, refine = refine }):latent { 100 }[1]
       end
       assert.is_true(math.abs(mean(true) / exact - 1) < 0.25)
       assert.is_true(math.abs(mean(true) - exact) < math.abs(mean(false) - exact))

@@ -66,7 +66,7 @@ describe("the classifier's sampler", function()
   it("returns Neal's prior when the labels say nothing", function()
     -- With a tiny variance, each squared length over the shared one is chi-squared with one degree of freedom.
     local x = nf.array { { 0, 0 }, { 1, 1 } }
-    local found = nf.gpclassify(x, { 1, 2 }, { variance = 1e-8, draws = 1500 }).posterior.parameters
+    local found = nf.gpclassify(x, { 1, 2 }, { variance = 1e-7, draws = 1500 }).posterior.parameters
     local t = nf.linspace(-12, 12, 481)
     check_moments(t, 1 / t:cosh(), (found[2].draws / found[3].draws):log())
   end)
@@ -87,7 +87,8 @@ describe("the classifier's sampler", function()
       support.each_level(function()
         local chains <close> = native.latent_chains("test", posed.labeled, { freedoms = plan.freedoms, seed = 1,
           descents = plan.descents, starts = nf.zeros(6, size) + plan.start:log() })
-        local at, accepted = native.move_chains("test", chains, { step = 0.01, steps = 80, fineness = 1, spread = spread })
+        local at, accepted = native.move_chains("test", chains,
+          { step = 0.01, steps = 80, fineness = 1, spread = spread })
         assert.is_true(accepted:min() > 0.95)
         assert.is_true((at - plan.start:log()):abs():max() > 0.1)
       end)
@@ -97,7 +98,8 @@ describe("the classifier's sampler", function()
   it("ranks idle inputs last, whatever their units", function()
     support.property(2, function(seed)
       local x, labels = samples.clouds(seed, 90, 3, 2)
-      local model = nf.gpclassify(x * { 1, 1e4, 1e-3, 50 }, labels, { method = "hmc", seed = seed, draws = 80, warmup = 50 })
+      local model = nf.gpclassify(x * { 1, 1e4, 1e-3, 50 }, labels,
+        { method = "hmc", seed = seed, draws = 80, warmup = 50 })
       assert.equal(3, model.ranking[1] + model.ranking[2])
       assert.is_true(model.relevance[3] + model.relevance[4] < 0.25)
     end)
@@ -157,14 +159,15 @@ describe("kriging's sampler", function()
       local cross = samples.covariance(query, x, variance, length)[1]
       local solved = covariance:solve(nf.beside { y, nf.full(1, 9), cross })
       local sums, products = solved:sum("columns"), (solved * y:as_column()):sum("columns")
-      weights[k] = math.exp(-(samples.log_determinant(covariance) + math.log(sums[2]) + products[1] - sums[1] ^ 2 / sums[2]
-        + u ^ 2 / (u < 0 and 4 or 16) + v ^ 2 / 2.25) / 2)
+      weights[k] = math.exp(-(samples.log_determinant(covariance) + math.log(sums[2])
+        + products[1] - sums[1] ^ 2 / sums[2] + u ^ 2 / (u < 0 and 4 or 16) + v ^ 2 / 2.25) / 2)
       local mean = products[3] + (1 - sums[3]) * sums[1] / sums[2]
       moments:put({ k }, { mean, mean ^ 2 + variance - (solved:column(3) * cross):sum() + (1 - sums[3]) ^ 2 / sums[2] })
     end
     check_moments(grid:column(1), weights, (model.posterior.parameters[1].draws / spread):log())
     check_moments(grid:column(2), weights, (model.posterior.parameters[2].draws / 0.3):log())
-    local expected, mean, variance = (moments * weights:as_column()):sum("columns") / weights:sum(), model:predict(query)
+    local expected, mean, variance = (moments * weights:as_column()):sum("columns") / weights:sum(),
+      model:predict(query)
     support.close(expected[1], mean[1], 0.15)
     support.close(expected[2] - expected[1] ^ 2, variance[1], { relative = 0.3 })
   end)
@@ -200,9 +203,16 @@ describe("kriging's sampler", function()
     support.close({ 3 }, nf.krige({ 1 }, { 3 }, { method = "hmc" }):predict { 0.4 })
   end)
 
+  it("mixes along the narrow ridge of a very smooth function", function()
+    local sites = nf.functions.branin:scale(nf.latin(60, 2))
+    local model = nf.krige(sites, nf.functions.branin(sites), { method = "hmc", kernel = "gaussian", draws = 60 })
+    assert.is_true(model.posterior.rhat < 1.15)
+  end)
+
   it("refuses what does not go with it", function()
     support.fails(function() nf.krige(x, y, { draws = 100 }) end, 'option "draws" belongs to method = "hmc"')
     support.fails(function() nf.krige(x, y, { method = "hmc", neighbors = 3 }) end, "neighbors")
-    support.fails(function() nf.krige(nf.sequence(2001), nf.sequence(2001), { method = "hmc" }) end, "at most 2000 rows")
+    support.fails(function() nf.krige(nf.sequence(2001), nf.sequence(2001), { method = "hmc" }) end,
+      "at most 2000 rows")
   end)
 end)

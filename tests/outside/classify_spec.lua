@@ -3,7 +3,8 @@ local support = require "support"
 
 describe("nf.gpclassify on the breast-cancer cases", function()
   local cases = nf.read(support.outside("gpc_train.csv"))
-  local model = nf.gpclassify(cases, "label", { method = "laplace", kernel = "gaussian", lengths = { 3, 6 }, variance = 4 })
+  local model = nf.gpclassify(cases, "label",
+    { method = "laplace", kernel = "gaussian", lengths = { 3, 6 }, variance = 4 })
 
   it("has scikit-learn's evidence and gradient", function()
     local loglik, gradient = model:likelihood()

@@ -109,9 +109,12 @@ end
 function posterior.new(layout, run, names, units)
   local values, count = run.values, run.chains
   local self = setmetatable({ rho = {}, parameters = {}, shares = {}, rhat = 1.0, ess = #values + 0.0, notes = {},
-    step = run.step, acceptance = run.acceptance, chains = count, warmup = run.warmup, draws = #values // count }, Posterior)
+    step = run.step, acceptance = run.acceptance, chains = count, warmup = run.warmup, draws = #values // count },
+      Posterior)
   local rho, shares = posterior.rho(layout, values, units), shares_of(layout, values)
-  for column, name in ipairs(names) do self.rho[column] = posterior.marginal("rho " .. name, rho:column(column), count) end
+  for column, name in ipairs(names) do
+    self.rho[column] = posterior.marginal("rho " .. name, rho:column(column), count)
+  end
   for t = 1, #layout.terms do self.shares[t] = posterior.marginal("share of term " .. t, shares:column(t), count) end
   for i = 1, select(2, values:shape()) do
     local own = posterior.marginal(name_of(layout, layout.slots[i], names), values:column(i), count)

@@ -75,7 +75,7 @@ function chains.run(who, plan, settings)
   local count = settings.chains or COUNT
   local warmup = settings.warmup or math.floor(50 + 70 * plan.effort)
   local due = settings.draws or math.floor(50 + 200 * plan.effort)
-  local most, watched = settings.draws or 8 * due, arrays.sequence(plan.watched):totable()
+  local most, watched = settings.draws or (8 * due), arrays.sequence(plan.watched):totable()
   local runner = tuning.new(who, plan, count, settings.seed)
   local handle <close> = runner.handle
   local bar <close> = progress.progress("sampling", warmup + due)

@@ -36,7 +36,8 @@ local function effective_size(halves, within, total)
   local length, columns = halves:shape()
   local function correlation(lag)
     if lag == 0 then return 1 end
-    return 1 - (within - (halves:slice(1, length - lag) * halves:slice(lag + 1, length)):sum() / (length * columns)) / total
+    local products = halves:slice(1, length - lag) * halves:slice(lag + 1, length)
+    return 1 - (within - products:sum() / (length * columns)) / total
   end
   local time, last = -1, math.huge
   for lag = 0, length - 2, 2 do

@@ -26,7 +26,8 @@ end
 ---@return nearfield.FileCheck
 function file.run(row)
   return function(run, place)
-    record { chains = between(1, 64, "integer"), warmup = checks.COUNT, step = checks.SIZE, acceptance = between(0, 1) } (
+    record { chains = between(1, 64, "integer"), warmup = checks.COUNT, step = checks.SIZE,
+      acceptance = between(0, 1) } (
       run, place)
     list(row, 8 * run.chains)(run.values, place .. ".values")
     if #run.values % run.chains ~= 0 then checks.refuse(place .. ".values", "as many for each chain") end

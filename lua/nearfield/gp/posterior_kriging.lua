@@ -17,7 +17,8 @@ local MOST_SITES = 2000
 -- For each site, as a share of the variance. With less, rounding would roughen the likelihood beyond any step.
 local JITTER = 1e-13
 -- Least, most, centre, and the precisions of the logarithm below and above it, in the variance of the data.
-local FREEDOMS = { variance = { 1e-12, 1e12, 1, 1 / 2 ^ 2, 1 / 4 ^ 2 }, white = { 1e-16, 1e4, 0.01, 1 / 6 ^ 2, 1 / 3 ^ 2 } }
+local FREEDOMS = { variance = { 1e-12, 1e12, 1, 1 / 2 ^ 2, 1 / 4 ^ 2 },
+  white = { 1e-16, 1e4, 0.01, 1 / 6 ^ 2, 1 / 3 ^ 2 } }
 
 ---@param who string
 ---@param rows integer
@@ -35,7 +36,8 @@ local function freedom_of(model, slot, value, ranges)
   if slot.value or value == 0 or model.report.is_flat then return fixed end
   if slot.kind == "power" then return prior.POWER end
   if slot.kind == "length" then
-    local range, varies = problem.range_of({ ranges = ranges, sizes = model.recipe.ranges or ranges } --[[@as any]], slot)
+    local range, varies = problem.range_of({ ranges = ranges, sizes = model.recipe.ranges or ranges } --[[@as any]],
+      slot)
     return varies and prior.length(range, #slot.part.columns) or fixed
   end
   local usual, spread = FREEDOMS[slot.kind] or FREEDOMS.white, (model.state.sites.values ^ 2):mean()

@@ -52,13 +52,16 @@ end
 ---@param wanted table
 ---@return nearfield.native.gp.Prediction
 local function average(member, who, queries, wanted)
-  local sums, origin = { mean = 0, mean_gradient = 0, variance = 0, variance_gradient = 0 }, nil
+  ---@type table<string, any>
+  local sums = { mean = 0, mean_gradient = 0, variance = 0, variance_gradient = 0 }
+  local origin
   for k = 1, MEMBERS do
     local found = member(who, k).state:predictor(who)(queries, wanted)
     origin = origin or found.mean
     local gap = found.mean - origin
     found.mean, found.variance = gap, found.variance and found.variance + gap * gap
-    found.variance_gradient = found.variance_gradient and found.variance_gradient + 2 * found.mean_gradient * gap:as_column()
+    found.variance_gradient = found.variance_gradient and found.variance_gradient
+      + 2 * found.mean_gradient * gap:as_column()
     for key, sum in pairs(sums) do sums[key] = found[key] and sum + found[key] / MEMBERS end
   end
   local gap = sums.mean
@@ -77,7 +80,8 @@ function mixture.new(who, model, run, jitter, sampling)
   local layout, all, kept, names = mixture.layout(model), model.state.sites, {}, {}
   local function model_at(caller, values)
     local terms, nugget, noise = layouts.filled(layout, values:totable())
-    return models.assemble(caller, model, all, { terms = terms, nugget = nugget, noise = noise, jitter = jitter }, model.report)
+    return models.assemble(caller, model, all, { terms = terms, nugget = nugget, noise = noise, jitter = jitter },
+      model.report)
   end
   local function member(caller, k)
     -- Evenly through the draws, and from each chain in turn.
@@ -97,7 +101,8 @@ function mixture.new(who, model, run, jitter, sampling)
   local notes = { table.unpack(median.notes) }
   notes[#notes + 1] = found.notes[1]
   return setmetatable({ median = median, posterior = found, run = run, member = member, method = "hmc", notes = notes,
-    sampling = { chains = sampling.chains, warmup = sampling.warmup, draws = sampling.draws, seed = sampling.seed } }, metatable)
+    sampling = { chains = sampling.chains, warmup = sampling.warmup, draws = sampling.draws, seed = sampling.seed } },
+    metatable)
 end
 
 ---@param self any
@@ -130,10 +135,10 @@ end
 function Sampled:covariance(queries, given)
   local who = "model:covariance"
   check_self(self, who)
-  local sum, means = 0, {}
+  local sum, means = nil, {}
   for k = 1, MEMBERS do
     local own = self.member(who, k)
-    sum = sum + own:covariance(queries, given)
+    sum = own:covariance(queries, given) + (sum or 0)
     means[k] = own:predict(queries, { variance = false, trend = given and given.trend })
   end
   if #sum == 0 then return sum end

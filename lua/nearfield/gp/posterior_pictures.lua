@@ -17,9 +17,11 @@ function pictures.plot(posterior, path)
   for _, own in ipairs(posterior:marginals()) do
     -- A length only repeats its ρ.
     if not own.name:find("^length") and #figures < 2 * MOST_QUANTITIES then
-      local values, chain, name = own.draws:maximum(1e-300):log10(), (places % count + 1):take(order), "log10 " .. own.name
+      local values, chain, name = own.draws:maximum(1e-300):log10(), (places % count + 1):take(order),
+        "log10 " .. own.name
       figures[#figures + 1] = nf.plot.figure { xlabel = "draw", ylabel = name, legend = false,
-        nf.plot.lines((places // count + 1):take(order), values:take(order), { ids = chain, classes = chain, width = 0.6 }),
+        nf.plot.lines((places // count + 1):take(order), values:take(order),
+          { ids = chain, classes = chain, width = 0.6 }),
         title = ("R-hat %.3f, effective sample size %.0f"):format(own.rhat, own.ess) }
       figures[#figures + 1] = nf.plot.figure { nf.plot.histogram(values), xlabel = name }
     end

@@ -12,7 +12,8 @@ local function note_bounds(model, note)
     local value, slot = model.fit.values[i], posed.layout.slots[i]
     local side = value < freedom[1] * 1.001 and "lower" or value > freedom[2] / 1.001 and "upper"
     if side and freedom[1] < freedom[2] then
-      note("the %s%s is at its %s bound", slot.kind, slot.columns and " of " .. model.names[slot.columns[1]] or "", side)
+      note("the %s%s is at its %s bound", slot.kind, slot.columns and " of " .. model.names[slot.columns[1]] or "",
+        side)
     end
   end
 end
@@ -39,7 +40,8 @@ function describe.notes(model)
   local _, sites = data.x:groups()
   local conflicts = #data.x > #sites and (data.codes:reduce(data.x:groups(), "std", #sites):gt(0)):find() or {}
   if #conflicts > 0 then
-    note("%s rows of more than one class, which count as repeated trials", summary.count(#conflicts, "site has", "sites have"))
+    note("%s rows of more than one class, which count as repeated trials",
+      summary.count(#conflicts, "site has", "sites have"))
   end
   if model.fit.values then note_bounds(model, note) end
   return table.move(model.posterior and model.posterior.notes or {}, 1, 1, #notes + 1, notes)
@@ -84,7 +86,8 @@ function describe.summary(model)
     inputs[column + 1][4] = ("%.4g"):format(model.lengths[k])
   end
   local response = model.problem.data.columns.response
-  local title = ("GP classifier%s on %s, %s"):format(response and " of " .. response or "", summary.count(#model, "row"),
+  local title = ("GP classifier%s on %s, %s"):format(response and " of " .. response or "",
+    summary.count(#model, "row"),
     summary.count(#model.names, "input"))
   return summary.text(table.concat({ summary.text(title, facts), summary.table(inputs),
     model.posterior and model.posterior:table() }, "\n"), nil, model.notes)

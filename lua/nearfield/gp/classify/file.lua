@@ -24,11 +24,13 @@ end
 
 local between, list, record, unless = checks.between, checks.list, checks.record, checks.unless
 
-local LABEL = checks.rule("a number, text or boolean", function(label) return type(label) ~= "table" and label == label end)
+local LABEL = checks.rule("a number, text or boolean",
+  function(label) return type(label) ~= "table" and label == label end)
 
 ---@param saved table
 local function check_data(saved)
-  record { columns = record { dimension = between(1, 1e5, "integer") }, classes = list(LABEL, 1), codes = list(checks.COUNT, 1) } (
+  record { columns = record { dimension = between(1, 1e5, "integer") }, classes = list(LABEL, 1),
+    codes = list(checks.COUNT, 1) } (
     saved.data, "model.data")
   local inputs, rows = saved.data.columns.dimension, #saved.data.codes
   record {

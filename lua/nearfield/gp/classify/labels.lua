@@ -51,7 +51,9 @@ local function encode(who, list, count, drops)
     local label = list[row]
     local kind = type(label)
     if label == nil or label == "" or kind == "number" and label - label ~= 0 then
-      if not drops then errors.raise(who, 'the label of row %d is missing; missing = "drop" leaves such rows out', row) end
+      if not drops then
+        errors.raise(who, 'the label of row %d is missing; missing = "drop" leaves such rows out', row)
+      end
       codes[row] = 0 / 0
     elseif kind ~= "number" and kind ~= "string" and kind ~= "boolean" or #seen > 0 and kind ~= type(seen[1]) then
       errors.raise(who, "the labels must be all numbers, all texts or all booleans, but that of row %d is %s", row,
@@ -84,7 +86,9 @@ function labels.read(who, x, given, settings)
   x = frames.array_or_frame(x, who, "x")
   local response
   if type(given) == "string" then
-    if options.class_of(x) ~= "frame" then errors.raise(who, 'the column "%s" is named, but x is not a frame', given) end
+    if options.class_of(x) ~= "frame" then
+      errors.raise(who, 'the column "%s" is named, but x is not a frame', given)
+    end
     response = frames.find(who, x:names(), given, x:file() or "x")
     x, given = x:drop { response }, x:column(response)
   end

@@ -63,7 +63,8 @@ local function describe_kernel(self, values)
     self.lengths[k] = posed.units[column] > 0 and (part.lengths[k] or part.lengths[1]) or math.huge
   end
   self.rho = posterior.rho(posed.layout, values, posed.units):median("columns"):totable()
-  local scaled = posterior.rho(posed.layout, values, (arrays.array(posed.spreads) * posed.units):totable()):median("columns")
+  local scaled = posterior.rho(posed.layout, values,
+    (arrays.array(posed.spreads) * posed.units):totable()):median("columns")
   self.relevance = (scaled / math.max(scaled:sum(), 1e-300)):totable()
   self.ranking = scaled:order { descending = true }:totable()
 end

@@ -13,7 +13,7 @@ local VARIANCE = { laplace = { 1e-2, 1e5, 25, 0.05, 0.25 }, hmc = { 1e-3, 1e4, 5
 -- At a peak, a length's prior only has to keep a few points from being taken for noise.
 local WEAK_BELOW, WEAK_ABOVE = 0.5, 0.02
 local MOST_CLASSES, MOST_SAMPLED_ROWS, MOST_ROWS, MOST_CELLS = 1000, 4000, 10000, 2e8
-local FIRST_VARIANCE, IDLE_LENGTH = 9, 1e30
+local FIRST_VARIANCE, IDLE_LENGTH, MOST_DECADES = 9, 1e30, 8
 
 ---@class nearfield.ClassProblem
 ---@field data nearfield.LabeledData
@@ -103,6 +103,10 @@ function problem.new(who, data, terms, method)
     local freedom = slot.kind == "variance" and VARIANCE[method] or prior.POWER
     local start = slot.kind == "variance" and FIRST_VARIANCE / #terms or freedom[3]
     if slot.kind == "length" then freedom, start = length_freedom(self, slot, method) end
+    if slot.kind == "variance" and slot.value and math.abs(math.log(slot.value, 10)) > MOST_DECADES then
+      errors.raise(who, "the latents' variance must be from 1e-%d to 1e%d, not %g", MOST_DECADES, MOST_DECADES,
+        slot.value)
+    end
     if slot.value or #data.classes == 1 then
       start = slot.value or slot.kind == "length" and IDLE_LENGTH or start
       freedom = { start, start, start, 0, 0 }

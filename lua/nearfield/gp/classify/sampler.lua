@@ -37,7 +37,7 @@ end
 ---@param fit nearfield.ClassFit
 ---@return nearfield.ClassEngine
 function sampler.engine(posed, fit)
-  local states, labeled = fit.run.states, problem.labeled(posed.data, posed.layout, fit.order)
+  local states, labeled = assert(fit.run.states), problem.labeled(posed.data, posed.layout, fit.order)
   local draws = { count = #states.values, parameters = states.values, whitened = states.latents, seed = fit.seed }
   return { predict = function(who, queries, moments)
     return native.average(who, labeled, draws, queries, moments)
