@@ -4,4 +4,8 @@ return {
   sampler = "nearfield.sample.sampler",
   distribution = "nearfield.sample.distribution",
   goal = "nearfield.sample.goal",
+  multilayer = "nearfield.sample.hierarchy.multilayer",
+  sensitivity = "nearfield.sample.hierarchy.sensitivity",
+  stability = "nearfield.sample.hierarchy.stability",
+  variation = "nearfield.sample.hierarchy.variation",
 }
