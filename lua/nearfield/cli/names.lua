@@ -32,8 +32,9 @@ end
 ---@param value any
 ---@return nearfield.help.Class?
 local function public_class(value)
-  local catalog = options.class_of(value) and require "nearfield.help.catalog"
-  local class = catalog and catalog.class_of(value)
+  if not options.class_of(value) then return nil end
+  local catalog = require "nearfield.help.catalog"
+  local class = catalog.class_of(value)
   return class and catalog.kind_of_class[class.name] and class or nil
 end
 

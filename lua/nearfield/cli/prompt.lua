@@ -38,7 +38,7 @@ local function complete(before)
   return "", true
 end
 
----@param terminal userdata
+---@param terminal nearfield.LineEditor
 ---@param sign string
 ---@return string? line nil at the end of input
 ---@return boolean interrupted
@@ -61,7 +61,7 @@ local function without_local(code)
 end
 
 --- Reads lines until they make an expression or whole statements.
----@param terminal userdata
+---@param terminal nearfield.LineEditor
 ---@return function? chunk nil at the end of input
 local function read_chunk(terminal)
   local code
