@@ -1,7 +1,8 @@
 --- Nearfield's public names. Each area's init.lua maps its names to the modules that define them,
 --- and a module loads when one of its names is first used.
 local AREAS = {
-  "data", "io", "neighbors", "twosample", "graph", "geometry", "gp", "study", "sample", "plot", "report", "recipe", "help",
+  "data", "io", "neighbors", "twosample", "graph", "geometry", "gp", "study",
+  "sample", "plot", "report", "recipe", "help",
 }
 
 ---@class nearfield
