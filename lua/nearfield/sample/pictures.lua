@@ -64,7 +64,7 @@ local function map(view, runs, layers)
     colorlabel = output_name(view),
     xlabel = view.domain.names[1], ylabel = view.domain.names[2], xlog = ranges[1].log, ylog = ranges[2].log }
   for _, layer in ipairs(layers) do figure:add(layer) end
-  figure:add(nf.plot.points(runs.points, { color = "white", size = 2 }))
+  figure:add(nf.plot.points(runs.points, { color = "white", size = 3.5 }))
   if runs.failed then figure:add(nf.plot.points(runs.failed, { color = "red", marker = "cross", label = "failed" })) end
   return figure
 end

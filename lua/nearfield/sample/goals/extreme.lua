@@ -95,7 +95,7 @@ local function new_goal(name, sign, settings)
     layers = function(view, found)
       local at = view.domain:to_user(arrays.array { view.domain:locate(found[name].parameters) })
       return { nf.plot.points(at:column(1), view.dimension > 1 and at:column(2) or { found[name].value },
-        { label = name, color = "red", size = 7 }) }
+        { label = name, color = "red", size = 9 }) }
     end,
   }
 end

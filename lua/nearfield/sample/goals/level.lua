@@ -85,7 +85,7 @@ local function layers(view, found)
   if view.dimension == 1 then
     local inside = region:points(MAP_LINES)
     return { nf.plot.hline(region.level, { label = "level", color = "gray", dash = "dashed" }), #inside > 0
-      and nf.plot.points(inside:column(1), arrays.full(region.level + 0.0, #inside), { label = "certified", size = 2 })
+      and nf.plot.points(inside:column(1), arrays.full(region.level + 0.0, #inside), { label = "certified", size = 3.5 })
       or nil }
   end
   local grid, drawn = arrays.grid { line, line }, {}
