@@ -8,6 +8,10 @@ local MODULES = {
   maximum = "nearfield.sample.goals.extreme",
   level = "nearfield.sample.goals.level",
   score = "nearfield.sample.goals.score",
+  pockets = "nearfield.sample.goals.pockets",
+  structure = "nearfield.sample.goals.structure",
+  ambiguity = "nearfield.sample.goals.structure",
+  entropy = "nearfield.sample.goals.structure",
 }
 
 --- A goal keeps no state: all that it needs is in the view, so a resumed loop picks as the first would have.

@@ -1,6 +1,7 @@
 --- The public names of this folder, and the modules that define them.
 return {
   sample = "nearfield.sample.loop",
+  likely_pockets = "nearfield.sample.pockets.list",
   sampler = "nearfield.sample.sampler",
   distribution = "nearfield.sample.distribution",
   goal = "nearfield.sample.goal",
