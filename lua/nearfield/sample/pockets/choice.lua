@@ -7,19 +7,18 @@ local surrogates = require "nearfield.sample.surrogate"
 
 local choice = {}
 
-local CLOUD_BY_AXIS, OTHER_POINTS, FIRST_BY_AXIS = 256, 40, 6
+local CLOUD_BY_AXIS, OTHER_POINTS, FIRST_BY_AXIS = 256, 40, 7
 -- A model knows nothing of a pocket that no run has touched, so this share of the runs only fill space.
-local FILLING, GOLDEN = 0.2, (math.sqrt(5) - 1) / 2
-local HIDDEN_WEIGHT, NEGLIGIBLE = 0.5, 0.02
+local FILLING, GOLDEN = 0.15, (math.sqrt(5) - 1) / 2
+local HIDDEN_WEIGHT, NEGLIGIBLE = 0.35, 0.02
 -- As a share of the usual variance. Without it, a run right beside another would seem to give an exact slope.
 local MISFIT = 0.1
 -- A pocket that turned up in this last share of the budget could not be confirmed, so the search for more lets up.
 local CLOSING, CLOSING_WEIGHT = 0.35, 0.3
--- The share of turns at which a ridge is looked for; how far towards the lower run; and the room that it needs, in
--- spacings of the runs.
-local RIDGING, RIDGE_PLACE, RIDGE_ROOM = 0.35, 0.45, 0.35
-local RIDGE_RANK, RIDGE_AWAY = 1, 0.12
-local WALL_WEIGHT = 1.3
+-- The share of turns at which a ridge is looked for: towards how many lower runs, how far towards each, with how much
+-- room in spacings of the runs, and how far from every pocket.
+local RIDGING, RIDGE_WAYS, RIDGE_PLACES, RIDGE_ROOM, RIDGE_AWAY = 0.5, 2, { 0.3, 0.45, 0.6 }, 0.35, 0.12
+local WALL_WEIGHT = 1.1
 
 --- The room around each point. A run by a wall covers less of the domain.
 ---@param points nearfield.Array
@@ -47,11 +46,15 @@ local function seek_ridge(view, survey)
   local x, heights, tests, from = view.x, survey.surface:mean(view.x), {}, {}
   local near = nf.knn(x, { k = math.min(#x - 1, 8 * view.dimension) })
   local is_lower = heights:take(near):lt(heights:as_column())
-  local rank = is_lower:choose(1, 0):argmax("rows")
-  local is_odd = rank:gt(view.dimension * RIDGE_RANK)
+  local is_odd = is_lower:choose(1, 0):argmax("rows"):gt(view.dimension)
   for _, pocket in ipairs(survey.pockets) do is_odd = is_odd & finder.distances(x, pocket.at):gt(RIDGE_AWAY) end
-  for k, row in ipairs(is_odd:find()) do
-    from[k], tests[k] = row, (x[row] + (x[near:get(row, rank[row])] - x[row]) * RIDGE_PLACE):totable()
+  for _, row in ipairs(is_odd:find()) do
+    local lower = near[row]:take(is_lower[row])
+    for k = 1, math.min(#lower, RIDGE_WAYS) do
+      for _, share in ipairs(RIDGE_PLACES) do
+        from[#from + 1], tests[#tests + 1] = row, (x[row] + (x[lower[k]] - x[row]) * share):totable()
+      end
+    end
   end
   if not tests[1] then return nil end
   local point, gap = view:best(function(points) return view:distance(points) end, { only = tests })
@@ -97,14 +100,15 @@ end
 function choice.pick(view, survey_of)
   local cloud = nf.sobol(CLOUD_BY_AXIS * view.dimension, view.dimension, { seed = view.seed })
   local made = view.count + (view.pending and #view.pending or 0)
+  local turn = made * GOLDEN % 1
   local is_closing = view.budget and view.sampler.chosen >= (1 - CLOSING) * view.budget
   if #view.visited < math.min(FIRST_BY_AXIS * view.dimension, (view.budget or math.huge) / 2) then
     return fill(view, cloud, "fills a gap, while the runs are too few for a model")
-  elseif made * GOLDEN % 1 < FILLING and not is_closing then
+  elseif turn < FILLING and not is_closing then
     return fill(view, cloud, "fills a gap, in case the model misses a pocket")
   end
   local survey = survey_of()
-  if made * GOLDEN % 1 > 1 - RIDGING and #view.x > 2 then
+  if turn > 1 - RIDGING and #view.x > 2 then
     local point, why = seek_ridge(view, survey)
     if point then return point, why --[[@as string]] end
   end
