@@ -1,7 +1,6 @@
 --- The surface and the minima of a sampling's runs, each worked out once for a view.
 local finder = require "nearfield.sample.pockets.finder"
 local surfaces = require "nearfield.sample.pockets.surface"
-local surrogates = require "nearfield.sample.surrogate"
 local warps = require "nearfield.sample.pockets.warp"
 
 local surveys = {}
@@ -24,10 +23,7 @@ end
 ---@return nearfield.Surface
 function surveys.surface(view)
   if view.cache.pocket_surface then return view.cache.pocket_surface end
-  local function fit(warp)
-    local measured = { x = view.x, y = warp.apply(view.y), sides = view.measured.sides }
-    return view.fit(setmetatable({ measured = measured }, { __index = view }))
-  end
+  local function fit(warp) return warp == warps.NONE and view.model or view:fit(nil, warp.apply(view.y)) end
   local warp, model = warps.NONE, nil
   if can_warp(view) then
     local since = view.count > ALWAYS_CHOSEN and view.count % CHOICE_PERIOD or 0
@@ -38,7 +34,7 @@ function surveys.surface(view)
       warp, model = warps.likeliest(view.y, fit)
     end
   end
-  view.cache.pocket_surface = surfaces.new(model or warp == warps.NONE and view.model or fit(warp), { warp = warp })
+  view.cache.pocket_surface = surfaces.new(model or fit(warp), { warp = warp })
   return view.cache.pocket_surface
 end
 
@@ -66,8 +62,7 @@ end
 function surveys.expected(view, settings)
   if #view.visited == #view.x then return surveys.of(view, settings) end
   local surface = surveys.surface(view)
-  local model = surrogates.believing(surface.model, view.visited:slice(#view.x + 1, -1))
-  return survey_of(view, surfaces.new(model, { warp = surface.warp }), settings)
+  return survey_of(view, surfaces.new(view:believing(surface.model), { warp = surface.warp }), settings)
 end
 
 return surveys
