@@ -37,8 +37,8 @@ local LEAST_DOUBTFUL = 0.05
 ---@field notes string[]
 ---@field package survey nearfield.Survey
 ---@field package space nearfield.PocketSpace
-local Pockets = { __name = "nearfield.likely_pockets" }
-Pockets.__index = Pockets
+local Likely = { __name = "nearfield.likely_pockets" }
+Likely.__index = Likely
 
 --- A pocket's place with its uncertainty, in words.
 ---@param pocket nearfield.LikelyPocket
@@ -49,7 +49,7 @@ function lists.place(pocket)
   return table.concat(words, ", ")
 end
 
-function Pockets:__tostring()
+function Likely:__tostring()
   local rows = { { "", table.concat(self.space.names, ", "), "value", "persistence", "probability", "share" } }
   for _, i in ipairs(summary.ends(#self, 20)) do
     local pocket = self[i]
@@ -62,13 +62,13 @@ end
 --- The pocket that each point drains to, or 0.
 ---@param points nearfield.Points
 ---@return nearfield.Array
-function Pockets:basin(points)
+function Likely:basin(points)
   return finder.basins(self.survey, self.space.to_unit(points):clamp(0, 1))
 end
 
 --- A frame with a row for each pocket.
 ---@return nearfield.Frame
-function Pockets:frame()
+function Likely:frame()
   local columns, order = {}, {}
   local function add(name, value_of)
     while columns[name] do name = "pocket_" .. name end
@@ -87,7 +87,7 @@ end
 
 --- A layer that marks the pockets on their first two coordinates, or their values along a single one.
 ---@return nearfield.Layer
-function Pockets:plot()
+function Likely:plot()
   local x, y = {}, {}
   for i, pocket in ipairs(self) do x[i], y[i] = pocket.at[1], pocket.at[2] or pocket.value end
   return require("nearfield").plot.points(x, y, { color = "red", marker = "diamond", size = 8, label = "pockets" })
@@ -124,7 +124,7 @@ local function new(survey, space)
   if #survey.candidates == finder.MOST_CANDIDATES then
     table.insert(self.notes, ("only the model's %d lowest minima were examined"):format(finder.MOST_CANDIDATES))
   end
-  return setmetatable(self, Pockets)
+  return setmetatable(self, Likely)
 end
 
 --- The pockets that the runs of a sampling show.
