@@ -18,6 +18,8 @@ local CLOSING, CLOSING_WEIGHT = 0.35, 0.3
 -- The share of turns at which a ridge is looked for: towards how many lower runs, how far towards each, with how much
 -- room in spacings of the runs, and how far from every pocket.
 local RIDGING, RIDGE_WAYS, RIDGE_PLACES, RIDGE_ROOM, RIDGE_AWAY = 0.5, 2, { 0.3, 0.45, 0.6 }, 0.35, 0.12
+-- A run is alone if no lower one lies within so many spacings.
+local RIDGE_REACH = 1.1
 local WALL_WEIGHT = 1.1
 
 --- The room around each point. A run by a wall covers less of the domain.
@@ -37,16 +39,18 @@ local function fill(view, cloud, why)
   return view:best(function(points) return room(points, view:distance(points)) end, { only = cloud }), why
 end
 
---- A run that is lower than its near neighbours, yet by no pocket, either lies on a slope or behind a ridge that the
---- model has smoothed away, as it does a jump. A run on the way to the nearest lower run tells which.
+--- A run with no lower one near, yet by no pocket, either lies on a slope or behind a ridge that the model has
+--- smoothed away, as it does a jump. A run on the way to the nearest lower ones tells which.
 ---@param view nearfield.SampleView
 ---@param survey nearfield.Survey
 ---@return number[]? point, string? why
 local function seek_ridge(view, survey)
   local x, heights, tests, from = view.x, survey.surface:mean(view.x), {}, {}
-  local near = nf.knn(x, { k = math.min(#x - 1, 8 * view.dimension) })
+  local spacing = (#x) ^ (-1 / view.dimension)
+  local near, distances = nf.knn(x, { k = math.min(#x - 1, 8 * view.dimension) })
   local is_lower = heights:take(near):lt(heights:as_column())
   local is_odd = is_lower:choose(1, 0):argmax("rows"):gt(view.dimension)
+    | is_lower:choose(distances, math.huge):min("rows"):gt(RIDGE_REACH * spacing)
   for _, pocket in ipairs(survey.pockets) do is_odd = is_odd & finder.distances(x, pocket.at):gt(RIDGE_AWAY) end
   for _, row in ipairs(is_odd:find()) do
     local lower = near[row]:take(is_lower[row])
@@ -58,7 +62,7 @@ local function seek_ridge(view, survey)
   end
   if not tests[1] then return nil end
   local point, gap = view:best(function(points) return view:distance(points) end, { only = tests })
-  if not point or gap < RIDGE_ROOM * (#x) ^ (-1 / view.dimension) then return nil end
+  if not point or gap < RIDGE_ROOM * spacing then return nil end
   local row = from[finder.distances(arrays.array(tests), arrays.array(point)):argmin()]
   return point, "looks for a ridge that would make a pocket near " .. view.domain:describe(x[row])
 end
