@@ -73,7 +73,11 @@ local function serve(self, file, line, timer)
       id = id, attempt = attempt, seed = seed, replicate = replicate, parameters = parameters,
     }
     -- If the time ran out, the keeper is about to end this worker, and must find it on the same task.
-    while runner.timeout and not native.set_timer(timer, 0) do native.wait({}, 60) end
+    if runner.timeout and not native.set_timer(timer, 0) then
+      -- Stopping the timer has erased its expiry, which the keeper may not have seen yet.
+      native.set_timer(timer, 1e-9)
+      while true do native.wait({}, 60) end
+    end
     if result.status ~= "ok" and store and native.is_full(store.path) then error("the disk is full", 0) end
     result.id, result.attempt, result.host = id, attempt, host
     result.started, result.seconds = started, native.now() - started
