@@ -7,6 +7,10 @@ enum { BUSY_MILLISECONDS = 250, FIRST_VALUE = 3 };
 
 static void release_database(void *object) {
   sqlite3 *database = *(sqlite3 **)object;
+  // An unfinished statement may own others, which go when it is reset.
+  for (sqlite3_stmt *statement = NULL;
+       database && (statement = sqlite3_next_stmt(database, statement));)
+    sqlite3_reset(statement);
   for (sqlite3_stmt *statement; database && (statement = sqlite3_next_stmt(database, NULL));)
     sqlite3_finalize(statement);
   sqlite3_close(database);
