@@ -17,6 +17,13 @@ __attribute__((malloc)) void *nf_memory_zeroed(size_t count, size_t size);
 // On failure returns NULL and leaves `items` valid. The block is not vector-aligned.
 void *nf_memory_grow(void *items, size_t *capacity, size_t needed, size_t size);
 
+// The bytes that the machine can still give, swap included.
+size_t nf_memory_available(void);
+
+// Linux grants more than it has, and kills a process once that is used. So a large block is
+// refused beforehand unless it fits.
+bool nf_memory_fits(size_t bytes);
+
 // Asks for huge pages under a large block, which makes its first touch several times cheaper.
 void nf_memory_advise(void *block, size_t bytes);
 

@@ -83,6 +83,8 @@ static double fit_step(const double *lines, size_t count) {
   if (!(steps < (double)NF_MOST_OBJECTS))
     return 0;
   const double step = (lines[count - 1] - lines[0]) / steps;
+  if (!isnormal(step))
+    return 0;
   for (size_t i = 1; i < count; i++) {
     const double position = (lines[i] - lines[0]) / step;
     if (!(fabs(position - rint(position)) <= LINE_TOLERANCE))

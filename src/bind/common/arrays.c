@@ -23,12 +23,22 @@ static void set_array_metatable(lua_State *L) {
   lua_setmetatable(L, -2);
 }
 
+static void make_room(lua_State *L, const nf_array *shape, size_t bytes) {
+  lua_gc(L, LUA_GCCOLLECT);
+  if (!nf_memory_fits(bytes))
+    nf_lua_fail(L, "not enough memory: an array of %zu by %zu takes %.1f GB, and %.1f GB are free",
+                shape->rows, shape->columns, 1e-9 * (double)bytes,
+                1e-9 * (double)nf_memory_available());
+}
+
 nf_array *nf_lua_new_like(lua_State *L, nf_type type, const nf_array *shape) {
   const size_t rows = shape->rows;
   const size_t columns = shape->columns;
   if (rows > MOST_VALUES || columns > MOST_VALUES || (columns && rows > MOST_VALUES / columns))
     nf_lua_fail(L, "an array of %zu by %zu is above the limit of 2^36 values", rows, columns);
   const size_t bytes = rows * columns * nf_type_size(type);
+  if (!nf_memory_fits(bytes))
+    make_room(L, shape, bytes);
   stored_array *stored = lua_newuserdatauv(L, sizeof *stored + NF_ALIGNMENT + bytes, 0);
   char *values = (char *)(stored + 1);
   values += -(uintptr_t)values % NF_ALIGNMENT;
