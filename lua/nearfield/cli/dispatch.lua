@@ -65,8 +65,13 @@ function dispatch.run(name, command, typed)
   local line, own, words = dispatch.line(name, command, typed)
   local given, options = {}, {}
   for key, option in pairs(own) do given[key] = option.default end
-  for key, value in pairs(require("nearfield.cli.flags").parse(line, words)) do
-    (own[key] and given or options)[key] = value
+  local parsed = require("nearfield.cli.flags").parse(line, words)
+  for key, value in pairs(parsed) do (own[key] and given or options)[key] = value end
+  local all = table.move(line.flags, 1, #line.flags, #line.arguments + 1, { table.unpack(line.arguments) })
+  for _, option in ipairs(all) do
+    if option.file == "output" and parsed[option[1]] then
+      require("nearfield.cli.destinations").check(line.name, option, all, parsed)
+    end
   end
   return command.run(given, options)
 end

@@ -5,7 +5,8 @@ local values = {}
 
 ---@class nearfield.Option
 ---@field items? string the kind of a list's items; without it, those typed as numbers become numbers
----@field file? boolean whether the text is a path
+---@field file? boolean|"output" whether the text is a path, or one that the command writes
+---@field usual? any what a recipe uses if the flag is not typed
 ---@field offers? fun(): string[] words for the shell to complete, where there are no `choices`
 ---@field many? boolean a last argument that takes one word or more, as a list of texts
 

@@ -4,6 +4,8 @@ local native = require "nearfield.native.io"
 
 local disk = {}
 
+local SMALLEST_STUDY = 512
+
 --- An open file or pipe; "-" is standard input. Hold it in a `<close>` variable.
 ---@param path string
 ---@param who string
@@ -21,11 +23,25 @@ function disk.read(path, who)
   return native.bytes(input, 0, native.size(input))
 end
 
+--- Refuses the path of a study, whose runs may have taken weeks.
+---@param path string
+---@param who string
+function disk.spare_study(path, who)
+  local about = native.stat(path)
+  if not (about and about.kind == "file" and about.size >= SMALLEST_STUDY) then return end
+  local file <close> = io.open(path, "rb")
+  local head = file and file:read(72) or ""
+  if head:find("^SQLite format 3\0.*NFST$") then
+    errors.raise(who, "cannot write %s: it is a study; name another file", path)
+  end
+end
+
 --- Replaces a file with what `fill` puts in it, whole or not at all; "-" is standard output.
 ---@param path string
 ---@param fill fun(output: nearfield.Output)
 ---@param who string
 function disk.replace(path, fill, who)
+  disk.spare_study(path, who)
   io.stdout:flush()
   local output <close> = native.create(path, ("%s: cannot write %s"):format(who, path))
   fill(output)

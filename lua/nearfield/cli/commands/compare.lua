@@ -4,9 +4,9 @@ local console = require "nearfield.cli.console"
 local json = require "nearfield.io.json"
 local many = require "nearfield.twosample.many"
 local nf = require "nearfield"
+local reading = require "nearfield.cli.reading"
 local record = require "nearfield.twosample.record"
 local slurm = require "nearfield.study.slurm"
-local tables = require "nearfield.io.tables"
 
 local WHO = "nearfield compare"
 
@@ -37,10 +37,7 @@ local function read(path, side, given, options)
   for _, column in ipairs(type(columns) == "table" and columns or {}) do
     if type(column) ~= "string" then columns = nil end
   end
-  local datasets = given.dataset or {}
-  local settings = { columns = columns, rows = given.rows, dataset = datasets[side] or datasets[1] }
-  for _, option in ipairs(tables.CSV_OPTIONS) do settings[option[1]] = given[option[1]] end
-  return nf.read(path, settings)
+  return reading.read(path, side, given, columns)
 end
 
 ---@param given table
@@ -81,9 +78,9 @@ end
 
 local FLAGS = {
   { "json", "boolean", help = "print the result as JSON" },
-  { "plot", "string", file = true, help = "draw the null and the scored samples in this PNG, SVG or PDF file" },
-  { "report", "string", file = true, help = "write the finding, pictures and tables to this HTML page" },
-  { "scored", "string", file = true, help = "write the trial rows to this file, with their score and region" },
+  { "plot", "string", file = "output", help = "draw the null and the scored samples in this PNG, SVG or PDF file" },
+  { "report", "string", file = "output", help = "write the finding, pictures and tables to this HTML page" },
+  { "scored", "string", file = "output", help = "write the trial rows to this file, with their score and region" },
   { "regions", "boolean", default = true, help = "look for regions where the samples differ" },
   { "level", "number", above = 0, max = 1, help = "the largest corrected p of a region (default: 0.05)" },
   { "region_permutations", "integer", min = 1, help = "how many the regions' p-values rest on (default: 1000)" },
@@ -91,9 +88,7 @@ local FLAGS = {
   { "absolute_noise", "list", help = "the sd of Gaussian noise in both samples: 0.5, or pt=0.5,eta=0.01" },
   { "relative_noise", "list", help = "the same, as a share of each value" },
   { "errors", "list", items = "string", help = "columns that hold each row's noise, such as pt=pt_error" },
-  { "dataset", "list", items = "string", help = "the HDF5 dataset or group; or the benchmark's and the trial's" },
-  { "rows", "integer|list", min = 1, help = "read only this many rows of each file, or FIRST,LAST,STEP" },
-  table.unpack(tables.CSV_OPTIONS),
+  table.unpack(reading.FLAGS),
 }
 table.move(slurm.FLAGS, 1, #slurm.FLAGS, #FLAGS + 1, FLAGS)
 

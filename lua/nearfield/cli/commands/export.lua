@@ -6,12 +6,12 @@ return {
   description = "It works while the study runs.",
   arguments = {
     { "study", "string", file = true, help = "the study's file" },
-    { "out", "string", file = true, default = "-", help = "a .csv, .tsv or .json file; - is standard output" },
+    { "out", "string", file = "output", default = "-", help = "a .csv, .tsv or .json file; - is standard output" },
   },
   flags = { { "json", "boolean", help = "write JSON, whatever the file's name" } },
   schema = reader.RUNS,
   run = function(given, options)
     local runs = reader.open("export", given.study):runs(options)
-    require("nearfield.study.export").write(runs, given.out, given.json, given.study)
+    require("nearfield.study.export").write(runs, given.out, given.json)
   end,
 }

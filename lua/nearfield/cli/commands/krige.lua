@@ -6,6 +6,7 @@ local json = require "nearfield.io.json"
 local krige = require "nearfield.gp.krige"
 local nf = require "nearfield"
 local options = require "nearfield.options"
+local reading = require "nearfield.cli.reading"
 
 local WHO = "nearfield krige"
 
@@ -13,9 +14,11 @@ local FIELDS = { "names", "kernel", "form", "lengths", "power", "variance", "nug
   "loglik", "loo_rmse", "calibration", "relevance", "method", "neighbors", "notes" }
 
 ---@param path string
+---@param place integer
+---@param given table
 ---@return nearfield.Frame
-local function read_frame(path)
-  local content = nf.read(path)
+local function read_frame(path, place, given)
+  local content = reading.read(path, place, given)
   return options.class_of(content) == "frame" and content or nf.frame(content)
 end
 
@@ -40,7 +43,7 @@ local function model_of(given, settings)
     end
     return nf.load(given.data)
   end
-  local data = read_frame(given.data)
+  local data = read_frame(given.data, 1, given)
   settings.trend = given.trend and (#given.trend == 1 and tostring(given.trend[1]) or given.trend)
   local y = math.type(given.y) == "integer" and not data:has(tostring(given.y)) and data:names()[given.y]
   return krige.fit(WHO, data, y or tostring(given.y), krige.schema:check(settings, WHO))
@@ -51,7 +54,7 @@ end
 ---@return nearfield.Frame?
 local function queries_of(model, given)
   if given.at and given.grid then console.usage_error("%s: give --at or --grid, not both", WHO) end
-  if not given.grid then return given.at and read_frame(given.at) end
+  if not given.grid then return given.at and read_frame(given.at, 2, given) end
   local names = {}
   for column = 1, model.dimension do names[column] = describe.column(model, column) end
   return nf.frame(interpolate.grid(WHO, model, { grid = given.grid })):rename(names)
@@ -117,10 +120,10 @@ return {
     { "at", "string", file = true, help = "predict at the points in this file" },
     { "grid", "integer|list", min = 2, help = "predict on a grid with this many lines in each input" },
     { "level", "number", above = 0, below = 1, help = "the probability of the intervals (default: 0.95)" },
-    { "out", "string", file = true, help = "write the predictions to this file, and print the summary" },
-    { "save", "string", file = true, help = "write the model to this JSON file" },
-    { "plot", "string", file = true, help = "draw the fit and its diagnostics in this PNG, SVG or PDF file" },
-    { "report", "string", file = true, help = "write the finding, pictures and tables to this HTML page" },
+    { "out", "string", file = "output", help = "write the predictions to this file, and print the summary" },
+    { "save", "string", file = "output", help = "write the model to this JSON file" },
+    { "plot", "string", file = "output", help = "draw the fit and its diagnostics in this PNG, SVG or PDF file" },
+    { "report", "string", file = "output", help = "write the finding, pictures and tables to this HTML page" },
     { "json", "boolean", help = "print the fit and the predictions as JSON" },
     { "trend", "list", items = "string", help = "constant, linear, quadratic, or the columns of the trend" },
     { "lengths", "list", help = "fix the lengths: one for all, one for each input, or such as x=450" },
@@ -128,6 +131,7 @@ return {
     { "rho", "list", help = "fix ρ in ζ Π exp(−ρ |Δ|^η)" },
     { "eta", "list", help = "fix η" },
     { "period", "list", help = "periodic columns, such as phi (a period of 2pi) or longitude=360" },
+    table.unpack(reading.FLAGS),
   },
   schema = krige.schema,
   run = run,

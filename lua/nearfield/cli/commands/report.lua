@@ -5,7 +5,7 @@ return {
     .. "It works while the study runs.",
   arguments = {
     { "study", "string", file = true, help = "the study's file" },
-    { "out", "string", file = true, required = false,
+    { "out", "string", file = "output", required = false,
       help = "an .html file; - is standard output (default: the study's name)" },
   },
   flags = { { "title", "string", help = "the heading of the page" } },

@@ -8,7 +8,7 @@ local values = require "nearfield.cli.values"
 local FAILED = 3
 
 local OWN_FLAGS = {
-  { "out", "string", file = true, help = "write the table to a .csv, .tsv or .json file" },
+  { "out", "string", file = "output", help = "write the table to a .csv, .tsv or .json file" },
   { "json", "boolean", help = "print JSON" },
   { "output", "boolean", default = true, help = "counting a run without outputs as failed" },
 }
@@ -81,7 +81,8 @@ local function find_flags(words)
   for i, name in ipairs(recipe.names) do
     local option = recipe.declared[name]
     local default = option.default ~= nil and (" (default: %s)"):format(values.show(option.default)) or ""
-    flags[i] = { name, "string", help = (option.help or "a parameter of the recipe") .. default }
+    flags[i] = { name, "string", usual = option.default,
+      help = (option.help or "a parameter of the recipe") .. default }
   end
   for _, option in ipairs(OWN_FLAGS) do
     local is_taken = recipe.declared[option[1]] ~= nil
@@ -114,16 +115,12 @@ local function run(given)
     local value = given[declared[name] and "sweep_" .. name or name]
     if sweeps.SCHEMA.by_name[name] then settings[name] = value else own[name] = value end
   end
-  local resolve = require("nearfield.native.run").resolve
-  if own.out and resolve(own.out) == resolve(given.recipe) then
-    console.usage_error("nearfield sweep: %s is the recipe itself; name another file", own.out)
-  end
   settings.executor = slurm.from_flags("nearfield sweep", own)
   settings.run = nf.recipe(given.recipe, { with = fixed, output = own.output })
   local runs, shown = sweeps.run("sweep", settings)
   runs.notes = table.move(runs.notes, shown + 1, #runs.notes, 1, {})
   if own.out or own.json or not require("nearfield.native.base").is_terminal(1) then
-    require("nearfield.study.export").write(runs, own.out or "-", own.json, runs.study)
+    require("nearfield.study.export").write(runs, own.out or "-", own.json)
   else
     print(runs)
   end
