@@ -63,6 +63,9 @@ Progress.__index = Progress
 ---@param done? number
 ---@param detail? string
 function Progress:step(done, detail)
+  if done and type(done) ~= "number" or detail and type(detail) ~= "string" then
+    require("nearfield.errors").raise("progress:step", "done must be a number, and detail must be text")
+  end
   self.done = done or self.done + 1
   if self.done >= self.total then return progress.clear() end
   local now = on_terminal and base.clock()

@@ -98,7 +98,7 @@ function interpolate.interpolate(x, values, given)
     errors.raise(WHO, 'give the points "at" or a grid, not both')
   end
   local fitted = is_model and { x } or fit_each(x, values, settings)
-  local first = fitted[1]
+  local first = fitted[1] or errors.raise(WHO, "the values have no columns")
   local at = settings.at or interpolate.grid(WHO, first, settings)
   local places = points.like(at, first.recipe.columns, WHO, nil, 'option "at"')
   local features, means, variances = {}, {}, {}

@@ -227,6 +227,7 @@ function Objects:feature(feature, who)
   if #values ~= #self then
     errors.raise(who, "the feature must have %s, one for each object, not %d", summary.count(#self, "row"), #values)
   end
+  if select(2, values:shape()) == 0 then errors.raise(who, "the feature has no columns") end
   return values
 end
 

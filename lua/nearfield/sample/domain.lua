@@ -63,7 +63,12 @@ local function add_symmetry(self, symmetry)
   elseif type(symmetry[1]) == "string" then
     add_exchanges(self, symmetry)
   else
-    for _, each in ipairs(symmetry) do add_symmetry(self, each) end
+    for _, each in ipairs(symmetry) do
+      if type(each) == "table" and type(each[1]) == "table" then
+        errors.raise(self.who, "the lists of the symmetry are nested too deep")
+      end
+      add_symmetry(self, each)
+    end
   end
 end
 

@@ -44,7 +44,10 @@ end
 function Test:scored(regions)
   if regions ~= nil then options.argument("test:scored", regions, { "the argument", "regions|list" }) end
   local input, labels = self.samples.trial.input, nf.sequence(#self.scores) * 0
-  for i, region in ipairs(regions or self:regions()) do labels:put(region.rows, i) end
+  for i, region in ipairs(regions or self:regions()) do
+    labels:put(options.argument("test:scored", type(region) == "table" and region.rows or nil,
+      { "the rows of each region", "array|list" }), i)
+  end
   local is_flat = not options.class_of(input) and type(input[1]) == "number"
   local frame = options.class_of(input) == "frame" and input or nf.frame(is_flat and nf.array(input) or input)
   for _, column in ipairs { { "score", self.scores }, { "region", labels } } do

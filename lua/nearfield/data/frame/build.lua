@@ -85,7 +85,7 @@ function build.columns(source, settings)
   end
   local by_name = source[1] ~= nil and columns_of_records(source, who) or source
   local names, columns, placed = { table.unpack(first or {}) }, {}, {}
-  for _, name in ipairs(names) do placed[name] = true end
+  for _, name in ipairs(names) do placed[options.argument(who, name, { "each name", "string" })] = true end
   local given = build.sorted_names(by_name, who)
   for _, name in ipairs(given) do names[#names + 1] = not placed[name] and name or nil end
   for j, name in ipairs(names) do

@@ -202,6 +202,7 @@ end
 ---@param row integer
 ---@return string
 function Frame:locate(row)
+  row = options.argument("frame:locate", row, { "the row", "integer" })
   local origin = self._origin
   if not origin then return "row " .. row end
   local line = origin.lines and origin.lines[row] or origin.first_line and origin.first_line + row - 1
