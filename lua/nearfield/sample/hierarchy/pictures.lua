@@ -18,7 +18,7 @@ end
 ---@return any panels
 function pictures.stability(found, path)
   local points, axes, counts = found.field.points, runs.axes(found.field), found.counts
-  local edges = arrays.sequence(math.tointeger(counts:min()) - 1, math.tointeger(counts:max())) + 0.5
+  local edges = arrays.sequence(math.floor(counts:min()) - 3, math.floor(counts:max()) + 2) + 0.5
   local map = #axes == 1 and nf.plot.figure { nf.plot.points(points:column(1), found.stability), ylabel = "stability" }
     or nf.plot.figure { nf.plot.points(points:columns { 1, 2 }, { values = found.stability, marker = "square" }),
       ylabel = axes[2], colorlabel = "stability", colorrange = { 0, 1 } }
