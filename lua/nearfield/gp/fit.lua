@@ -130,7 +130,11 @@ local function fit_exactly(context, all, earlier)
   local stage = exact_stage(context, all, PILOT_SITES + 5 * #context.ranges)
   local peak = search.choose(stage, search.from_scratch(stage))
   if stage.sites == all then return search.doubt_noise(stage, peak) end
-  if #all.values >= 2 * MIDDLE_SITES then peak = search.again(exact_stage(context, all, MIDDLE_SITES), peak) end
+  if #all.values >= 2 * MIDDLE_SITES then
+    -- A change of kernel takes many steps, which cost a tenth as much here as on the next stage.
+    stage = exact_stage(context, all, MIDDLE_SITES)
+    peak = search.choose(stage, search.again(stage, peak))
+  end
   stage = exact_stage(context, all, CHOOSING_SITES)
   peak = search.doubt_noise(stage, search.choose(stage, search.finer(stage, search.again(stage, peak))))
   if stage.sites == all or fit.is_local(context.recipe, #all.values) then return peak end
