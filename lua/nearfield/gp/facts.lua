@@ -1,6 +1,7 @@
 --- The fields of a kriging model, each worked out when it is first read.
 local arrays = require "nearfield.data.array"
 local fit = require "nearfield.gp.fit"
+local layouts = require "nearfield.gp.layout"
 local trend = require "nearfield.gp.trend"
 
 ---@class nearfield.KrigingFacts
@@ -39,6 +40,7 @@ function facts.names(model) return model.recipe.columns.names end
 function facts.dimension(model) return model.recipe.columns.dimension end
 function facts.terms(model) return model.state.parameters.terms end
 function facts.form(model) return model.terms[1].parts[1].form end
+function facts.variance(model) return layouts.total_variance(model.terms) end
 function facts.nugget(model) return model.state.parameters.nugget end
 function facts.noise(model) return model.state.parameters.noise end
 function facts.neighbors(model) return model.state.neighbors end
@@ -81,12 +83,6 @@ end
 
 function facts.rho(model)
   return model.power and (arrays.array(model.lengths) ^ -arrays.array(model.power)):totable()
-end
-
-function facts.variance(model)
-  local sum = 0.0
-  for _, term in ipairs(model.terms) do sum = sum + term.variance end
-  return sum
 end
 
 function facts.jitter(model)

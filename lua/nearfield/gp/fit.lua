@@ -14,8 +14,6 @@ fit.SPATIAL_DIMENSIONS = 3
 
 local PILOT_SITES, MIDDLE_SITES, CHOOSING_SITES, FINAL_SITES = 150, 450, 1200, 3500
 local CHOOSING_CONDITIONALS, FINAL_CONDITIONALS = 2000, 20000
--- Estimated noise below this share of the data's variance only steadies the arithmetic.
-local JITTER_SHARE = 1e-5
 
 --- What the user asked for. `false` stands for a value that is to be estimated.
 ---@class nearfield.KrigingRecipe
@@ -201,7 +199,7 @@ local function report_of(context, peak)
     report.estimated = report.estimated + (not slot.value and value > 0 and 1 or 0)
     local side = value <= freedom[1] * 1.001 and "lower" or value >= freedom[2] / 1.001 and "upper"
     if side and freedom[1] < freedom[2] and (slot.term or side == "upper") and context.spread > 0
-      and (slot.term or value * peak.scale > JITTER_SHARE * context.spread) then
+      and (slot.term or value * peak.scale > problem.JITTER_SHARE * context.spread) then
       table.insert(report.bounds, { kind = slot.kind, columns = slot.columns, side = side })
     end
   end
@@ -222,9 +220,8 @@ function fit.estimate(who, recipe, all, earlier, longest)
   context.longest = longest
   local peak = find_peak(context, all, earlier)
   local found = problem.parameters(peak)
-  if context.noise_is_optional and found.noise <= JITTER_SHARE * context.spread and context.evaluations > 1 then
-    local sill = found.nugget
-    for _, term in ipairs(found.terms) do sill = sill + term.variance end
+  if context.noise_is_optional and not problem.has_noise(peak) and context.evaluations > 1 then
+    local sill = found.nugget + layouts.total_variance(found.terms)
     -- The search had the least jitter too, which is this.
     found.jitter, found.noise = found.noise + math.min(#all.values, 2 * fit.EXACT_SITES) * 2 ^ -52 * sill, 0.0
   end

@@ -106,4 +106,12 @@ function layouts.filled(layout, values)
   return terms, layout.has_nugget and values[#values - 1] or 0.0, values[#values]
 end
 
+---@param terms nearfield.KernelTerm[] with all their variances
+---@return number
+function layouts.total_variance(terms)
+  local sum = 0.0
+  for _, term in ipairs(terms) do sum = sum + term.variance end
+  return sum
+end
+
 return layouts

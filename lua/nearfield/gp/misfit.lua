@@ -1,4 +1,5 @@
 --- Two ways in which the likeliest fit can be wrong, and the tests that expose them.
+local layouts = require "nearfield.gp.layout"
 local neighborhoods = require "nearfield.gp.neighborhoods"
 local problem = require "nearfield.gp.problem"
 local state = require "nearfield.gp.state"
@@ -40,10 +41,9 @@ end
 ---@param own nearfield.KrigingState
 ---@return boolean
 function misfit.swings(who, own)
-  local points, values, variance = own.sites.points, own.sites.values, 0
+  local points, values = own.sites.points, own.sites.values
   local most = MOST_VARIANCE_RATIO * (values * values):mean()
-  for _, term in ipairs(own.parameters.terms) do variance = variance + term.variance end
-  if variance < 10 * most or most == 0 then return false end
+  if layouts.total_variance(own.parameters.terms) < 10 * most or most == 0 then return false end
   local count = math.min(PROBES, #points // 2)
   local rows = neighborhoods.order(#points, 1)
   local between = 0.59 * points:take(rows:slice(1, count)) + 0.41 * points:take(rows:slice(count + 1, 2 * count))

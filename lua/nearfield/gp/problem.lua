@@ -12,6 +12,9 @@ problem.SHORTEST, problem.LONGEST = 1e-4, 1e4
 problem.LEAST_POWER = 0.1
 local LEAST_VARIANCE, MOST_VARIANCE, MOST_NOISE = 1e-16, 1e12, 1e4
 
+-- Estimated noise below this share of the data's variance only steadies the arithmetic.
+problem.JITTER_SHARE = 1e-5
+
 -- The weak prior on a length's logarithm keeps a few points from being taken for noise, or for a plane.
 local USUAL_LENGTH, PRECISION_BELOW, PRECISION_ABOVE = 0.5, 1.5, 0.01
 
@@ -149,6 +152,12 @@ function Problem:climb(values, how)
     tolerance = how.tolerance or 0, rival = how.rival or -math.huge })
   self.context.evaluations = self.context.evaluations + math.tointeger(found.evaluations)
   return { problem = self, values = found.parameters:totable(), scale = found.scale, reached = found.reached }
+end
+
+---@param peak nearfield.Peak
+---@return boolean
+function problem.has_noise(peak)
+  return peak.values[#peak.values] * peak.scale > problem.JITTER_SHARE * peak.problem.context.spread
 end
 
 --- A peak's values in the data's own units.

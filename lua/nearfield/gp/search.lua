@@ -15,8 +15,6 @@ local GAUSSIAN_PRICE = 30
 local ROUGH_PRICE = 1.5
 -- A fit without noise gets a climb of its own if it starts no further below the bar than this.
 local EXACT_REACH = 30
--- Less noise than this share of the variance hides nothing that matters.
-local LEAST_HIDDEN_SHARE = 1e-5
 local MOST_STEPS, SITES_PER_BLEND_PARAMETER, THOROUGH_SITES = 60, 3, 190
 
 -- From smooth to rough, each with the length that gives about the same correlations as the others.
@@ -243,19 +241,12 @@ function search.from_scratch(stage)
   return noisy[1] and settle(stage, posed, noisy, peak) or peak
 end
 
----@param context nearfield.FitContext
----@param peak nearfield.Peak
----@return boolean
-local function has_noise(context, peak)
-  return peak.values[#peak.values] * peak.scale >= LEAST_HIDDEN_SHARE * context.spread
-end
-
 --- What passed for noise on fewer sites, or from a longer start, may be structure on a shorter scale.
 ---@param stage nearfield.Stage
 ---@param best nearfield.Peak
 ---@return nearfield.Peak
 function search.finer(stage, best)
-  if stage.context.noise or not has_noise(stage.context, best) then return best end
+  if stage.context.noise or not problem.has_noise(best) then return best end
   local posed = pose(stage, "matern52", "product")
   local _, noisy = cold_starts(posed)
   best = settle(stage, posed, { noisy[1] }, best)
@@ -269,7 +260,7 @@ end
 ---@return nearfield.Peak
 function search.doubt_noise(stage, best)
   local context, recipe = stage.context, stage.context.recipe
-  if not (context.noise_is_optional and has_noise(context, best)) then return best end
+  if not (context.noise_is_optional and problem.has_noise(best)) then return best end
   local from, winner = recipe.chooses_kernel and context.peaks.matern52 or best, nil
   local how = { steps = MOST_STEPS, tolerance = stage.tolerance, is_exact = true, rival = best.score - EXACT_REACH }
   for _, name in ipairs(recipe.chooses_kernel and { "matern32", "exponential" } or { (name_of(best)) }) do
