@@ -49,3 +49,13 @@ describe("a coarse grid", function()
     assert.is_true(reference.rmse(nf.krige(x, f(x)):predict(q), f(q)) < 1.2 * f(q):std())
   end)
 end)
+
+describe("skewed sites", function()
+  it("do not let the crowded ones choose a kernel that fails in the tail", function()
+    for seed = 1, 5 do
+      local x = (0.7 * nf.random(seed):normal(60)):exp()
+      local q = nf.linspace(x:min(), x:max(), 200)
+      assert.is_true(reference.rmse(nf.krige(x, x:log()):predict(q), q:log()) < 0.05)
+    end
+  end)
+end)

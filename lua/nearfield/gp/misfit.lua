@@ -1,4 +1,4 @@
---- Two ways in which the likeliest fit can be wrong, and the tests that expose them.
+--- Ways in which the likeliest fit can be wrong, and the tests that expose them.
 local layouts = require "nearfield.gp.layout"
 local neighborhoods = require "nearfield.gp.neighborhoods"
 local problem = require "nearfield.gp.problem"
@@ -15,7 +15,7 @@ local LEAST_EXCESS, MOST_ERROR_RATIO, MOST_VARIANCE_RATIO = 4, 0.95, 2
 ---@param stage nearfield.Stage
 ---@param peak nearfield.Peak
 ---@return nearfield.Array
-local function misses_of(stage, peak)
+function misfit.misses(stage, peak)
   local who, all = stage.context.who, stage.sites
   local mean = state.new(who, all, problem.parameters(peak), stage.conditioning and NEIGHBORS):leave_one_out(who)
   return (mean - all.trend.offset - all.values):abs()
@@ -29,10 +29,10 @@ end
 ---@param exact nearfield.Peak
 ---@return boolean
 function misfit.refutes_noise(stage, noisy, exact)
-  local misses = misses_of(stage, exact)
+  local misses = misfit.misses(stage, exact)
   local share = misses:lt(NEAR * math.sqrt(problem.parameters(noisy).noise)):mean()
   return share - NEAR_SHARE > LEAST_EXCESS * math.sqrt(NEAR_SHARE * (1 - NEAR_SHARE) / #misses)
-    and misses:mean() < MOST_ERROR_RATIO * misses_of(stage, noisy):mean()
+    and misses:mean() < MOST_ERROR_RATIO * misfit.misses(stage, noisy):mean()
 end
 
 --- Whether a model is less sure between its sites than the spread of their values. On a coarse grid, very long

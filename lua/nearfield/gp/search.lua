@@ -15,6 +15,8 @@ local GAUSSIAN_PRICE = 30
 local ROUGH_PRICE = 1.5
 -- A fit without noise gets a climb of its own if it starts no further below the bar than this.
 local EXACT_REACH = 30
+-- A site with this share of the squared errors is lonely, and a rougher kernel must cut the error to this share.
+local LONELY_SHARE, GAP_GAIN = 0.3, 0.6
 local MOST_STEPS, SITES_PER_BLEND_PARAMETER, THOROUGH_SITES = 60, 3, 190
 
 -- From smooth to rough, each with the length that gives about the same correlations as the others.
@@ -204,6 +206,25 @@ local function challenge_with_blend(stage, best)
   return settle(stage, posed, starts, best)
 end
 
+--- Crowded sites can make a smooth kernel the likeliest, though it is far off at the lonely ones.
+--- If one site holds much of the leave-one-out error, a rougher kernel that cuts that error takes over.
+---@param stage nearfield.Stage
+---@param best nearfield.Peak
+---@return nearfield.Peak
+local function mind_gaps(stage, best)
+  local rough = stage.context.peaks.matern52
+  if not rough or problem.has_noise(best) or (RUNG[name_of(best)] or 1) > RUNG.matern52 then return best end
+  local misses = misfit.misses(stage, best)
+  local bar = GAP_GAIN * misses:norm()
+  if misses:max() ^ 2 < LONELY_SHARE * misses:norm() ^ 2 then return best end
+  local posed = pose(stage, "matern32", select(2, name_of(rough)))
+  for _, peak in ipairs { rough, settle(stage, posed, { posed:start(rough, LENGTH.matern32) }) } do
+    local size = misfit.misses(stage, peak):norm()
+    if size < bar then best, bar = peak, size end
+  end
+  return best
+end
+
 --- Walks along the ladder for as long as that gains, and then tries the other form and the blend.
 ---@param stage nearfield.Stage
 ---@param best nearfield.Peak
@@ -223,7 +244,7 @@ function search.choose(stage, best)
   if recipe.chooses_form and recipe.columns.dimension > 1 and name ~= "gaussian" then
     best = challenge(stage, best, name, form == "product" and "radial" or "product")
   end
-  return challenge_with_blend(stage, best)
+  return mind_gaps(stage, challenge_with_blend(stage, best))
 end
 
 --- The peak of the recipe's first kernel, from scratch.
