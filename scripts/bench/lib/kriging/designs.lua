@@ -1,4 +1,4 @@
---- Writes the jobs of the accuracy study into a folder, each with the truth and Nearfield's answers.
+--- Writes the jobs of the accuracy study into a folder, each with the truth at its queries.
 local disk = require "nearfield.io.disk"
 local nf = require "nearfield"
 
@@ -43,9 +43,8 @@ for _, case in ipairs(CASES) do
     local x, y = sample(latin_hypercube(random, case.sites, dimension))
     local q, truth = sample(random:uniform(QUERIES, dimension))
     y = y + (case.noise or 0) * random:normal(#y)
-    local model, job = nf.krige(x, y), ("%s/%s/%d/"):format(folder, case[1], design)
-    local answers = nf.beside { truth, (model:predict(q)), model:interval(q, 0.95) }
+    local job = ("%s/%s, Latin %d/%d/"):format(folder, case[1], case.sites, design)
     disk.mkdir(job, "designs")
-    for name, values in pairs { x = x, y = y, q = q, answers = answers } do nf.write(job .. name .. ".npy", values) end
+    for name, values in pairs { x = x, y = y, q = q, truth = truth } do nf.write(job .. name .. ".npy", values) end
   end
 end
