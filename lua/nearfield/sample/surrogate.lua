@@ -31,7 +31,7 @@ end
 
 --- Adds the noisy value that leaves the mean and variance at a point as a bound there would.
 ---@param model nearfield.Kriging
----@param point nearfield.Array one row
+---@param point nearfield.Array|nearfield.Frame one row
 ---@param bound number
 ---@param side integer
 local function add_bound(model, point, bound, side)

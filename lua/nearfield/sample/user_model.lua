@@ -111,7 +111,7 @@ end
 ---@return nearfield.Kriging|nearfield.ScaledModel
 function user_models.new(view)
   local domain, measured, columns, is_plain = view.domain, assert(view.measured), {}, true
-  local x = domain:to_user(measured.x)
+  local x = domain:to_user(view.x)
   local coordinates = scaled(domain, x)
   local ends = scaled(domain, domain:to_user(arrays.array { { 0 }, { 1 } } + arrays.zeros(2, domain.dimension)))
   for j, name in ipairs(domain.names) do

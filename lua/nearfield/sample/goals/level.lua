@@ -15,7 +15,7 @@ local SURVEYED, WEIGHED, STEADY_RUNS, MAP_LINES = 8192, 256, 3, 151
 local DISTRUST = 2
 
 local SCHEMA = options.schema("nf.goal.level", {
-  { "side", "string", default = "below", choices = { "below", "above" }, help = "the side of the level that is wanted" },
+  { "side", "string", default = "below", choices = { "below", "above" }, help = "which side of the level is wanted" },
   { "confidence", "number", default = 0.95, min = 0.5, max = 0.9999, help = "that all the region is on that side" },
   { "distribution", "table|frame|array", help = "an nf.distribution for some parameters, or a sample of them all" },
   { "tolerance", "number", default = 0.02, above = 0,
@@ -85,7 +85,7 @@ local function layers(view, found)
   if view.dimension == 1 then
     local inside = region:points(MAP_LINES)
     return { nf.plot.hline(region.level, { label = "level", color = "gray", dash = "dashed" }), #inside > 0
-      and nf.plot.points(inside:column(1), arrays.full(region.level + 0.0, #inside), { label = "certified", size = 3.5 })
+      and nf.plot.points(inside:column(1), arrays.zeros(#inside) + region.level, { label = "certified", size = 3.5 })
       or nil }
   end
   local grid, drawn = arrays.grid { line, line }, {}
