@@ -33,6 +33,19 @@ function errors.raise(who, format, ...)
   error(errors.locate(who .. ": " .. format:format(...)), 0)
 end
 
+--- Calls a public function for another one, which reports a failure in its own words.
+---@param call function
+---@param ... any
+---@return any result
+---@return string? reason why there is none, without the place and the function's name
+function errors.attempt(call, ...)
+  local is_done, result = pcall(call, ...)
+  if is_done then return result end
+  local message = tostring(result)
+  if message:find("interrupted", 1, true) then error(result, 0) end
+  return nil, message:match("nf%.%a+: (.*)") or message
+end
+
 --- The name of a kind of value, as a sentence needs it: "an array", "a frame", "classes".
 ---@param name string
 ---@return string

@@ -12,15 +12,6 @@ local ERASE_LINE = "\r\27[K"
 local on_terminal = base.is_terminal(2) and os.getenv("TERM") ~= "dumb"
 local drawn = false
 
---- One line, because a wrapped or broken one cannot be erased.
----@param text string
----@return string
-local function fit(text)
-  text = text:gsub("%c", " ")
-  local stop = utf8.len(text) and utf8.offset(text, LINE_WIDTH + 1) or LINE_WIDTH + 1
-  return text:sub(1, stop - 1)
-end
-
 --- Draws the bar, in place of the last one.
 ---@param stage string what is being done, such as "permutations"
 ---@param fraction number from 0 to 1
@@ -32,7 +23,8 @@ function progress.show(stage, fraction, detail)
   local bar = ("#"):rep(filled) .. ("-"):rep(BAR_WIDTH - filled)
   local line = ("%s [%s] %3d%% %s"):format(stage, bar, math.floor(fraction * 100), detail or "")
   drawn = true
-  io.stderr:write(ERASE_LINE .. fit(line))
+  -- A line that is wrapped or broken cannot be erased.
+  io.stderr:write(ERASE_LINE .. require("nearfield.summary").line(line, LINE_WIDTH))
 end
 
 --- Erases the bar, if there is one.

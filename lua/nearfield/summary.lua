@@ -26,6 +26,15 @@ local function width_of(text)
   return utf8.len(text) or #text
 end
 
+--- Text on one line, without control characters, cut to `most` characters with an ellipsis.
+---@param text string
+---@param most integer
+---@return string
+function summary.line(text, most)
+  if width_of(text) > most then text = text:sub(1, (utf8.len(text) and utf8.offset(text, most) or most) - 1) .. "…" end
+  return (text:gsub("%c", " "))
+end
+
 --- The positions to show out of `count`: all of a few, or both ends with `false` for the gap.
 ---@param count integer
 ---@param at_each_end? integer

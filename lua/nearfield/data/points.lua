@@ -274,4 +274,17 @@ function points.values(value, who, label)
   return matrix:column(1)
 end
 
+--- Gives dropped rows their places back, so that a result lines up with the user's input.
+---@param values nearfield.Array a row for each that was kept
+---@param about { rows: integer, kept: nearfield.Array? }
+---@param filler number
+---@return nearfield.Array
+function points.with_dropped(values, about, filler)
+  if not about.kept then return values end
+  local all = arrays.full(filler, about.rows, values:is_matrix() and select(2, values:shape()) or nil)
+    :astype(values:type())
+  all:put(about.kept, values)
+  return all
+end
+
 return points

@@ -1,7 +1,7 @@
 --- `nf.contours`.
 local arrays = require "nearfield.data.array"
-local checks = require "nearfield.graph.checks"
 local classes = require "nearfield.graph.classes"
+local collections = require "nearfield.collections"
 local curve = require "nearfield.graph.curves"
 local errors = require "nearfield.errors"
 local graphs = require "nearfield.graph.graph"
@@ -68,7 +68,7 @@ local function contours(source, values, given)
   local grid = sampling.grid(who, on)
   local traced = native.contours(who, on, heights, levels, grid and grid.lattice)
   local level = levels:take(traced.owners)
-  local graph = link_vertices(on, traced, level, checks.notes(on.notes, sampling.notes(on, grid)))
+  local graph = link_vertices(on, traced, level, collections.union(on.notes, sampling.notes(on, grid)))
   local paths = classes.new(graph.objects,
     { labels = traced.paths, count = #level, graph = graph, features = { level = level } }, "components")
   return redescribe(paths, curve)

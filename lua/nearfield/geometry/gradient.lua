@@ -1,5 +1,5 @@
 --- `nf.gradient`.
-local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local native = require "nearfield.native.geometry"
 local options = require "nearfield.options"
 local sampling = require "nearfield.geometry.sampling"
@@ -21,7 +21,7 @@ local function gradient(source, values, given)
     and { points = on.points, metric = on.metric, periods = on.periods, lattice = sampled.lattice } or sampled, heights)
   if sampled.scales then found = found / sampled.scales end
   local note = ("set %s to 0, for want of a neighbour along the axis"):format(summary.count(lonely, "slope"))
-  return sampling.by_row(source, on, found, 0 / 0), checks.notes(on.notes, { lonely > 0 and note or nil })
+  return sampling.by_row(source, on, found, 0 / 0), collections.union(on.notes, { lonely > 0 and note or nil })
 end
 
 return { gradient = gradient }

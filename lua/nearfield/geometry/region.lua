@@ -1,6 +1,6 @@
 --- `nf.shape.region`.
 local arrays = require "nearfield.data.array"
-local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local grid_cells = require "nearfield.graph.cells"
 local options = require "nearfield.options"
@@ -94,7 +94,7 @@ local function describe(classes, settings)
   else
     described = in_plane(classes, native.boundaries(classes.labels, on.points, gaps(on, settings.gap)))
   end
-  return checks.merged(described, { notes = sampling.notes(on, grid) })
+  return collections.merged(described, { notes = sampling.notes(on, grid) })
 end
 
 return rules.shape { name = "region", kind = "region", schema = SCHEMA, describe = describe }

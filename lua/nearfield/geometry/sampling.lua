@@ -1,6 +1,7 @@
 --- How a field was sampled, on a grid or at scattered points, in the form that the engine takes.
 local arrays = require "nearfield.data.array"
 local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local native = require "nearfield.native.geometry"
 local objects = require "nearfield.graph.objects"
@@ -32,11 +33,11 @@ local function without_empty_lines(grid)
     local used = (lines:reduce(lines + 1, "count", axis.lines):gt(0):find() - 1):astype("number")
     local is_closed_up = #used < axis.lines and axis.period == 0
     ranks[j] = is_closed_up and lines:locate(used) - 1.0 or lines
-    axes[j] = is_closed_up and checks.merged(axis, { lines = #used, even = false }) or axis
+    axes[j] = is_closed_up and collections.merged(axis, { lines = #used, even = false }) or axis
     sizes[j], cells = axes[j].lines, cells * axes[j].lines
   end
   if cells > #grid.points then return grid end
-  return checks.merged(grid, { points = arrays.beside(ranks), axes = axes, lines = arrays.array(sizes) })
+  return collections.merged(grid, { points = arrays.beside(ranks), axes = axes, lines = arrays.array(sizes) })
 end
 
 ---@param who string
@@ -49,7 +50,7 @@ local function on_grid(who, on)
   if cells > MOST_CELLS_FOR_EACH_POINT * #on then return false end
   if cells > #on and not on.rows then grid = without_empty_lines(grid) end
   local lattice, copies = native.lattice(who, grid)
-  return 2 * copies < #on and checks.merged(grid, { lattice = lattice, copies = copies })
+  return 2 * copies < #on and collections.merged(grid, { lattice = lattice, copies = copies })
 end
 
 --- The sampling if it is a grid. It is found once for each set of positions.
@@ -145,9 +146,7 @@ end
 function sampling.by_row(source, on, results, blank)
   if not on.rows or options.class_of(source) == "objects" or options.class_of(source) == "graph" then return results end
   local rows = #source > 0 and #source or #select(2, next(source))
-  local all = arrays.full(blank, rows, results:is_matrix() and on.dimension or nil):astype(results:type())
-  all:put(on.rows, results)
-  return all
+  return points.with_dropped(results, { rows = rows, kept = on.rows }, blank)
 end
 
 return sampling

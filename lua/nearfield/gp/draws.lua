@@ -1,5 +1,6 @@
 --- Joint draws from a kriging model: exact at a few points, or as paths that can be evaluated anywhere.
 local arrays = require "nearfield.data.array"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local models = require "nearfield.gp.model"
 local native = require "nearfield.native.gp"
@@ -109,9 +110,8 @@ end
 ---@param index integer
 ---@return nearfield.Paths
 function Paths:only(index)
-  local who, waves = "paths:only", {}
+  local who, waves = "paths:only", collections.merged(self.waves)
   index = options.argument(who, index, { "the path", "integer", min = 1, max = #self })
-  for key, value in pairs(self.waves) do waves[key] = value end
   waves.paths, waves.first, waves.amplitudes = 1, waves.first + index - 1, waves.amplitudes:slice(index, index)
   local batch = (index - 1) // waves.batch + 1
   waves.frequencies = waves.frequencies:slice(batch, batch)

@@ -1,4 +1,5 @@
 --- The log-likelihood of a fitted model, and its gradient.
+local collections = require "nearfield.collections"
 local fit = require "nearfield.gp.fit"
 local layouts = require "nearfield.gp.layout"
 local native = require "nearfield.native.gp"
@@ -11,9 +12,8 @@ local WHO = "model:likelihood"
 ---@param model nearfield.Kriging
 ---@return number value, nearfield.Array gradient
 local function evaluate(model)
-  local own, process = model.state, {}
-  local all = own.sites
-  for key, value in pairs(own.process) do process[key] = value end
+  local own = model.state
+  local all, process = own.sites, collections.merged(own.process)
   if own.tree and fit.is_local(model.recipe, #all.values) then
     process.conditioning = fit.conditioning(WHO, all, own.parameters.terms, model.recipe.seed, #all.values)
     process.values = trend.residuals(all.trend, all.points, all.values)

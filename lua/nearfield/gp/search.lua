@@ -1,4 +1,5 @@
 --- The search for the best kernel and parameters: a scan, a climb, and a walk along the kernels by smoothness.
+local collections = require "nearfield.collections"
 local misfit = require "nearfield.gp.misfit"
 local problem = require "nearfield.gp.problem"
 
@@ -54,8 +55,7 @@ function search.variant(recipe, name, form)
   if not recipe.chooses_kernel then return recipe.terms end
   local terms = {}
   for shape in name:gmatch("%w+") do
-    local part = {}
-    for key, value in pairs(recipe.terms[1].parts[1]) do part[key] = value end
+    local part = collections.merged(recipe.terms[1].parts[1])
     part.kernel, part.form = shape, recipe.chooses_form and form or part.form
     terms[#terms + 1] = { variance = recipe.terms[1].variance, parts = { part } }
   end

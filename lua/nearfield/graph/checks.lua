@@ -109,38 +109,4 @@ function checks.called(who, value, makers, prefix)
   end
 end
 
---- The keys of a table in order.
----@param named table<string, any>
----@return string[]
-function checks.names(named)
-  local names = {}
-  for name in pairs(named) do names[#names + 1] = name end
-  table.sort(names)
-  return names
-end
-
---- One table with the fields of several, the later ones winning.
----@param ... table
----@return table
-function checks.merged(...)
-  local merged = {}
-  for _, part in ipairs { ... } do
-    for key, value in pairs(part) do merged[key] = value end
-  end
-  return merged
-end
-
---- One list of notes from several.
----@param ... string[]
----@return string[]
-function checks.notes(...)
-  local notes, seen = {}, {}
-  for _, list in ipairs { ... } do
-    for _, note in ipairs(list) do
-      if not seen[note] then notes[#notes + 1], seen[note] = note, true end
-    end
-  end
-  return notes
-end
-
 return checks

@@ -1,6 +1,7 @@
 --- Equivalence classes of objects.
 local arrays = require "nearfield.data.array"
 local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local native = require "nearfield.native.graph"
 local objects = require "nearfield.graph.objects"
@@ -50,7 +51,7 @@ end
 function classes.new(on, found, method)
   return setmetatable({
     objects = on, labels = found.labels, count = found.count, graph = found.graph, features = found.features or {},
-    method = method, notes = checks.notes((found.graph or on).notes, found.notes),
+    method = method, notes = collections.union((found.graph or on).notes, found.notes),
   }, metatable)
 end
 

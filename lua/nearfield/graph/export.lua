@@ -1,12 +1,13 @@
 --- Levels as frames, for `nf.write`.
-local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local frames = require "nearfield.data.frame"
 
 local export = {}
 
+--- The names of the axes; x, y and z unless they have their own, or are more.
 ---@param objects nearfield.Objects
 ---@return string[]
-local function axis_names(objects)
+function export.axis_names(objects)
   local names = {}
   for j = 1, objects.dimension do
     names[j] = objects.names and objects.names[j] or objects.dimension <= 3 and ("xyz"):sub(j, j) or "x" .. j
@@ -20,7 +21,7 @@ end
 ---@param entries table[]
 ---@return nearfield.Frame
 local function assemble(objects, entries)
-  local axes, names, columns, taken = axis_names(objects), {}, {}, {}
+  local axes, names, columns, taken = export.axis_names(objects), {}, {}, {}
   for _, entry in ipairs(entries) do
     local prefix, values = entry[1], entry[2]
     local width = select(2, values:shape())
@@ -40,7 +41,9 @@ end
 ---@return table[]
 local function entries_of(objects)
   local entries = { { false, objects.points } }
-  for _, name in ipairs(checks.names(objects.features)) do table.insert(entries, { name, objects.features[name] }) end
+  for _, name in ipairs(collections.keys(objects.features)) do
+    table.insert(entries, { name, objects.features[name] })
+  end
   return entries
 end
 

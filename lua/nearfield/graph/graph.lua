@@ -1,6 +1,7 @@
 --- Graphs, and the operations that make one graph from others. Each remembers how it was made.
 local arrays = require "nearfield.data.array"
 local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local columns = require "nearfield.graph.columns"
 local errors = require "nearfield.errors"
 local native = require "nearfield.native.graph"
@@ -28,7 +29,7 @@ local graphs = {}
 ---@field included? nearfield.Array the objects of a subgraph
 ---@field source nearfield.Derivation
 ---@field notes string[]
-local Graph = checks.merged(columns.methods)
+local Graph = collections.merged(columns.methods)
 
 local metatable = { __name = "nearfield.graph" }
 
@@ -200,7 +201,7 @@ function Graph:along(feature, limit, given)
   local keep, note = columns.align(ALONG, self, feature, given, limit)
   local graph = kept(self, { step = "along", keep = keep, limit = limit,
     measure = function() return self:alignment(feature, given) end })
-  graph.notes = note and checks.notes(graph.notes, { note }) or graph.notes
+  graph.notes = note and collections.union(graph.notes, { note }) or graph.notes
   return graph
 end
 

@@ -1,6 +1,6 @@
 --- A hierarchy as a value: named levels, each a function of the field, the parameters and other levels.
 --- A run notes what each level reads, so that another run computes only what a change reaches.
-local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local levels = require "nearfield.graph.levels"
 local objects = require "nearfield.graph.objects"
@@ -42,8 +42,8 @@ local function add_level(who, self, level)
   for key, default in pairs(level) do
     if key ~= 1 and key ~= 2 then own[options.argument(who, key, { "a parameter's name", "string" })] = default end
   end
-  self.steps[name], self.parameters = level[2], checks.merged(self.parameters, own)
-  self.declared[name] = checks.notes(self.declared[name] or {}, checks.names(own))
+  self.steps[name], self.parameters = level[2], collections.merged(self.parameters, own)
+  self.declared[name] = collections.union(self.declared[name] or {}, collections.keys(own))
 end
 
 ---@param who string
@@ -52,8 +52,8 @@ end
 ---@return nearfield.Hierarchy
 local function extended(who, base, changes)
   options.argument(who, changes, { "its argument", "table" })
-  local self = setmetatable({ names = { table.unpack(base.names) }, steps = checks.merged(base.steps),
-    declared = checks.merged(base.declared), parameters = checks.merged(base.parameters) }, Hierarchy)
+  local self = setmetatable({ names = { table.unpack(base.names) }, steps = collections.merged(base.steps),
+    declared = collections.merged(base.declared), parameters = collections.merged(base.parameters) }, Hierarchy)
   local seen = {}
   for _, level in ipairs(changes) do
     add_level(who, self, level)
@@ -67,10 +67,10 @@ local function extended(who, base, changes)
       self.parameters[key] = value
     elseif math.type(key) ~= "integer" or key > #changes then
       errors.raise(who, "no level or parameter %s; %s", errors.describe(key),
-        errors.suggest(key, checks.notes(self.names, checks.names(self.parameters))))
+        errors.suggest(key, collections.union(self.names, collections.keys(self.parameters))))
     end
   end
-  for name in pairs(checks.merged(self.steps, self.parameters)) do
+  for name in pairs(collections.merged(self.steps, self.parameters)) do
     if RESERVED[name] then errors.raise(who, 'the name "%s" is taken by every run; choose another', name) end
     if self.steps[name] and self.parameters[name] ~= nil then
       errors.raise(who, '"%s" names both a level and a parameter', name)
@@ -126,7 +126,7 @@ local function compute(run, name)
     if key == "field" or steps[key] then found = run[key] end
     if found == nil then
       errors.raise(who, "no level or parameter %s; %s", errors.describe(key),
-        errors.suggest(key, checks.notes({ "field" }, run.hierarchy.names, checks.names(run.parameters))))
+        errors.suggest(key, collections.union({ "field" }, run.hierarchy.names, collections.keys(run.parameters))))
     end
     reads[key], at[key] = true, found
     return found
@@ -144,7 +144,7 @@ local function gather_notes(run)
     local level = rawget(run, name)
     if type(level) == "table" then lists[#lists + 1] = rawget(level, "notes") end
   end
-  return checks.notes(table.unpack(lists))
+  return collections.union(table.unpack(lists))
 end
 
 local metatable = { __name = "nearfield.run" }
@@ -177,11 +177,12 @@ end
 local function start(who, self, field, parameters, changes, only)
   for key in pairs(changes) do
     if parameters[key] == nil then
-      errors.raise(who, "unknown parameter %s; %s", errors.describe(key), errors.suggest(key, checks.names(parameters)))
+      errors.raise(who, "unknown parameter %s; %s", errors.describe(key),
+        errors.suggest(key, collections.keys(parameters)))
     end
   end
   return setmetatable({ hierarchy = self, field = objects.from(field, who),
-    parameters = checks.merged(parameters, changes), state = { only = only, reads = {}, busy = {} } }, metatable)
+    parameters = collections.merged(parameters, changes), state = { only = only, reads = {}, busy = {} } }, metatable)
 end
 
 ---@param run nearfield.HierarchyRun
@@ -215,7 +216,7 @@ end
 ---@return nearfield.HierarchyRun
 function Run:rerun(changes)
   local who = "run:rerun"
-  local settings = checks.merged(options.argument(who, changes, SETTINGS))
+  local settings = collections.merged(options.argument(who, changes, SETTINGS))
   local field = settings.field or self.field
   settings.field = nil
   local run = start(who, self.hierarchy, field, self.parameters, settings, self.state.only)
@@ -277,7 +278,7 @@ local function namer(run)
     local reads, own = run.state.reads[name], {}
     if visited[name] or not reads then return end
     visited[name] = true
-    for _, key in ipairs(checks.names(reads)) do
+    for _, key in ipairs(collections.keys(reads)) do
       if run.parameters[key] ~= nil then table.insert(own, key) else visit(key) end
     end
     local classes = levels.classes_of(run[name])

@@ -1,6 +1,7 @@
 --- `nf.aggregate`, and the neighbourhood rules of `nf.near`.
 local arrays = require "nearfield.data.array"
 local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local graphs = require "nearfield.graph.graph"
 local levels = require "nearfield.graph.levels"
@@ -24,7 +25,7 @@ local function aggregate(source, rule)
   if type(rule) == "function" then rule = near.where(rule) end
   options.argument("nf.aggregate", rule, { "the second argument, such as nf.near.radius(1),", "rule" })
   local links, notes = rule.link(on)
-  return graphs.new(on, links, { step = "aggregate", rule = rule.description }, checks.notes(on.notes, notes))
+  return graphs.new(on, links, { step = "aggregate", rule = rule.description }, collections.union(on.notes, notes))
 end
 
 --- Links objects no farther apart than a radius, in the data's units.

@@ -1,6 +1,7 @@
 --- Objects: positions with features. Every level of a hierarchy is a set of them.
 local arrays = require "nearfield.data.array"
 local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local native = require "nearfield.native.graph"
 local options = require "nearfield.options"
@@ -63,7 +64,7 @@ function metatable.__index(self, key)
 end
 
 function metatable.__tostring(self)
-  local facts, names = {}, checks.names(self.features)
+  local facts, names = {}, collections.keys(self.features)
   local grid = self.kind == "point" and self:grid()
   if grid then
     local lines, cells = {}, 1.0
@@ -92,7 +93,7 @@ end
 ---@param features table<string, nearfield.Array>
 ---@return nearfield.Objects
 function objects.extended(original, features)
-  return objects.new(checks.merged(original, { features = checks.merged(original.features, features) }))
+  return objects.new(collections.merged(original, { features = collections.merged(original.features, features) }))
 end
 
 --- A feature as an array of its own, with a row for each object.
@@ -131,7 +132,7 @@ local function split_frame(frame, features, settings)
       table.move(columns, 1, #columns, #used + 1, used)
     end
   end
-  return settings.columns and frame or frame:drop(checks.notes(used)), checks.merged(features, taken)
+  return settings.columns and frame or frame:drop(collections.union(used)), collections.merged(features, taken)
 end
 
 --- Leaves out the objects with a feature that is not finite. On a grid they become holes.
@@ -221,7 +222,7 @@ function Objects:feature(feature, who)
   who = who or "objects:feature"
   if type(feature) == "string" then
     return self.features[feature]
-      or errors.raise(who, 'no feature "%s"; %s', feature, errors.suggest(feature, checks.names(self.features)))
+      or errors.raise(who, 'no feature "%s"; %s', feature, errors.suggest(feature, collections.keys(self.features)))
   end
   local values = arrays.from(options.argument(who, feature, { "the feature", "string|array|list|frame" }), who)
   if #values ~= #self then

@@ -1,6 +1,6 @@
 --- `nf.redescribe`: each class becomes one object of the next level.
 local arrays = require "nearfield.data.array"
-local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local native = require "nearfield.native.graph"
 local objects = require "nearfield.graph.objects"
@@ -85,8 +85,8 @@ local function redescribe(classes, shape, reductions)
     points = parts:wrapped(described.points or classes:unwrapped():reduce(classes.labels, "mean", #classes)),
     names = parts.names, metric = parts.metric, periods = parts.periods, kind = kind,
     classes = classes, labels = classes.labels, methods = described.methods, trace = described.outlines,
-    features = checks.merged({ size = classes:sizes() }, classes.features, described.features or {}, reduced),
-    notes = checks.notes(classes.notes, described.notes),
+    features = collections.merged({ size = classes:sizes() }, classes.features, described.features or {}, reduced),
+    notes = collections.union(classes.notes, described.notes),
   }
 end
 

@@ -1,5 +1,5 @@
 --- How to define what the operators are given: a neighbourhood rule, a classifier or a shape.
-local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local options = require "nearfield.options"
 
 local rules = {}
@@ -43,7 +43,7 @@ local Classifier = {
 local Shape = { __name = "nearfield.shape", __tostring = function(self) return "Shape: " .. self.name end }
 
 function Shape.__call(self, given)
-  return setmetatable(checks.merged(self, { settings = self.schema:check(given) }), Shape)
+  return setmetatable(collections.merged(self, { settings = self.schema:check(given) }), Shape)
 end
 
 --- A rule that may look at anything, and so runs each time.
@@ -72,8 +72,7 @@ end
 ---@param value number
 ---@return string
 function rules.number(value)
-  local short = ("%.15g"):format(value)
-  return tonumber(short) == value and short or ("%.17g"):format(value)
+  return (require("nearfield.io.json").number(value):gsub("%.0$", ""))
 end
 
 --- What `nf.classify` takes in place of a predicate.

@@ -1,5 +1,6 @@
 --- `nf.why`: why two objects are in one class, or are not. It reads the record of how each graph was made.
 local checks = require "nearfield.graph.checks"
+local collections = require "nearfield.collections"
 local levels = require "nearfield.graph.levels"
 local summary = require "nearfield.summary"
 
@@ -174,7 +175,7 @@ function why.explain(who, level, i, j, lower, name)
     end
     i, j = a, b
   end
-  found.reasons = checks.notes(found.reasons)
+  found.reasons = collections.union(found.reasons)
   return found
 end
 

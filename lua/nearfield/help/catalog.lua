@@ -1,4 +1,5 @@
 --- Every public name, with its doc comment and its schemas: what `nf` holds, and the methods of what that returns.
+local collections = require "nearfield.collections"
 local nf = require "nearfield"
 local options = require "nearfield.options"
 local source = require "nearfield.help.source"
@@ -48,16 +49,7 @@ local catalog = {
   aliases = found.aliases,
 }
 
----@param set table<string, any>
----@return string[]
-local function sorted_keys(set)
-  local keys = {}
-  for key in pairs(set) do keys[#keys + 1] = key end
-  table.sort(keys)
-  return keys
-end
-
-local MODULES = sorted_keys(found.assigned)
+local MODULES = collections.keys(found.assigned)
 
 -- A class that stands in for its parent has the same name in its metatable.
 for _, class in pairs(found.classes) do
@@ -102,7 +94,7 @@ local function add_name(holder, key, value, module)
   local entry = add_entry(holder .. "." .. key, declaration_of(key, value, module), value)
   if type(value) == "table" and not options.class_of(value) then
     entry.members = {}
-    for i, member in ipairs(sorted_keys(value)) do
+    for i, member in ipairs(collections.keys(value)) do
       entry.members[i] = add_name(entry.name, member, value[member], module)
     end
   end
@@ -166,7 +158,7 @@ end
 for _, module in ipairs(MODULES) do
   local area = module:match("^nearfield%.([%w_]+)$")
   local exports = area and package.loaded[module]
-  for _, key in ipairs(type(exports) == "table" and sorted_keys(exports) or {}) do
+  for _, key in ipairs(type(exports) == "table" and collections.keys(exports) or {}) do
     if found.assigned[exports[key]] then
       local entry = add_name("nf", key, nf[key], exports[key])
       entry.area, catalog.names[#catalog.names + 1] = area, entry
@@ -180,7 +172,7 @@ for _, entry in ipairs { table.unpack(catalog.entries) } do
 end
 add_kinds(IN_FIELDS)
 
-for i, label in ipairs(sorted_keys(kinds)) do
+for i, label in ipairs(collections.keys(kinds)) do
   catalog.kinds[i] = kinds[label]
   table.sort(kinds[label].members, function(a, b) return a.name < b.name end)
 end
@@ -189,7 +181,7 @@ for _, module in ipairs(MODULES) do
   if found.texts[module]:find("options%.schema%(") then require(module) end
 end
 
-local SCHEMAS = sorted_keys(options.schemas)
+local SCHEMAS = collections.keys(options.schemas)
 for _, entry in ipairs(catalog.entries) do
   for _, who in ipairs(SCHEMAS) do
     if who:match("%S+") == entry.name then table.insert(entry.schemas, options.schemas[who]) end

@@ -1,6 +1,7 @@
 --- Tables in JSON files: an object of columns, a list of records, or a list of numbers or of rows.
 local arrays = require "nearfield.data.array"
 local disk = require "nearfield.io.disk"
+local errors = require "nearfield.errors"
 local frames = require "nearfield.data.frame"
 local json = require "nearfield.io.json"
 local native = require "nearfield.native.io"
@@ -27,11 +28,8 @@ end
 function json_table.read(source)
   local value, keys = json.decode(native.bytes(source.input, 0, native.size(source.input)),
     { who = source.who, file = source.path })
-  local made, result = pcall(table_of, value, keys, source.path)
-  if not made then
-    if tostring(result):find("interrupted", 1, true) then error(result, 0) end
-    source.fail("it is not a table: %s", tostring(result):match("nf%.%a+: (.*)") or result)
-  end
+  local result, reason = errors.attempt(table_of, value, keys, source.path)
+  if reason then source.fail("it is not a table: %s", reason) end
   return selection.of_columns(source, selection.rows(source, result))
 end
 

@@ -1,6 +1,5 @@
 --- Exact searches for the k nearest points and for those within a radius.
 local Neighborhoods = require "nearfield.neighbors.neighborhoods"
-local arrays = require "nearfield.data.array"
 local native = require "nearfield.native.neighbors"
 local options = require "nearfield.options"
 local points = require "nearfield.data.points"
@@ -61,19 +60,6 @@ local function original_rows(index, rows)
   return index.about.kept and index.about.kept[rows] or rows
 end
 
---- Gives dropped queries their rows back, so that a result lines up with the user's input.
----@param values nearfield.Array a row for each kept query
----@param about nearfield.PointsAbout
----@param filler number
----@return nearfield.Array
-local function with_dropped_rows(values, about, filler)
-  if not about.kept then return values end
-  local width = values:is_matrix() and select(2, values:shape()) or nil
-  local all = arrays.full(filler, about.rows, width):astype(values:type())
-  all:put(about.kept, values)
-  return all
-end
-
 ---@param who string
 ---@param index nearfield.Index
 ---@param settings table
@@ -82,7 +68,7 @@ local function find_nearest(who, index, settings)
   local queries, about, notes = read_queries(who, index, settings.queries)
   local rows, distance = native.knn(who, index.tree, settings.k, queries)
   rows = original_rows(index, rows)
-  return with_dropped_rows(rows, about, 0), with_dropped_rows(distance, about, 0 / 0), notes
+  return points.with_dropped(rows, about, 0), points.with_dropped(distance, about, 0 / 0), notes
 end
 
 ---@param who string
@@ -94,7 +80,7 @@ local function find_within(who, index, settings)
   local rows, distance, counts = native.radius(who, index.tree, settings.radius, queries)
   return setmetatable({
     radius = settings.radius, index = original_rows(index, rows), distance = distance,
-    counts = with_dropped_rows(counts, about, 0), notes = notes,
+    counts = points.with_dropped(counts, about, 0), notes = notes,
   }, Neighborhoods)
 end
 

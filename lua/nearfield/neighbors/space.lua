@@ -37,15 +37,11 @@ local function find_column(who, name, names)
     errors.raise(who, 'option "period" names the column "%s", but the columns have no names', name)
   end
   ---@cast names string[]
-  local alike = {}
+  local meant = require("nearfield.data.frame").match(names, name)
   for column, known in ipairs(names) do
-    if known == name then return column end
-    if known:lower() == name:lower() then table.insert(alike, column) end
+    if known == meant then return column end
   end
-  if #alike ~= 1 then
-    errors.raise(who, 'option "period" names no column "%s"; %s', name, errors.suggest(name, names))
-  end
-  return alike[1]
+  return errors.raise(who, 'option "period" names no column "%s"; %s', name, errors.suggest(name, names))
 end
 
 ---@param who string

@@ -1,4 +1,5 @@
 --- Figures, which hold layers, and panels, which hold figures. Both save themselves.
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local input = require "nearfield.plot.input"
 local layout = require "nearfield.plot.layout"
@@ -42,12 +43,8 @@ local PANELS = options.schema("nf.plot.panels", PICTURE, {
 ---@param given table?
 ---@return table
 local function merge_settings(schema, who, earlier, given)
-  local merged = {}
-  for name, value in pairs(earlier) do merged[name] = value end
-  for name, value in pairs(options.argument(who, given or {}, { "the options", "table" })) do
-    merged[name] = value
-  end
-  merged = schema:check(merged, who)
+  options.argument(who, given or {}, { "the options", "table" })
+  local merged = schema:check(collections.merged(earlier, given), who)
   for _, name in ipairs { "x", "y", "color" } do
     merged[name .. "range"] = input.range(who, name .. "range", merged[name .. "range"], merged[name .. "log"])
   end

@@ -15,12 +15,8 @@ local input = {}
 function input.numbers(who, name, value)
   if type(value) == "number" then value = { value } end
   options.argument(who, value, { name, "array|list|frame" })
-  local made, result = pcall(arrays.array, value, { type = "number" })
-  if not made then
-    if tostring(result):find("interrupted", 1, true) then error(result, 0) end
-    errors.raise(who, "in %s, %s", name, tostring(result):match("nf%.array: (.*)") or result)
-  end
-  return result
+  local made, reason = errors.attempt(arrays.array, value, { type = "number" })
+  return made or errors.raise(who, "in %s, %s", name, reason)
 end
 
 ---@param who string

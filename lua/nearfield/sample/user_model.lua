@@ -1,5 +1,6 @@
 --- The model of the runs in the user's units.
 local arrays = require "nearfield.data.array"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local frames = require "nearfield.data.frame"
 local options = require "nearfield.options"
@@ -118,8 +119,7 @@ function user_models.new(view)
     columns[name] = coordinates:column(j)
     is_plain = is_plain and not (domain.is_text[j] or domain.space.ranges[j].log)
   end
-  local given = { ranges = ends[2] - ends[1] }
-  for name, value in pairs(view.sampler.surrogate) do given[name] = value end
+  local given = collections.merged({ ranges = ends[2] - ends[1] }, view.sampler.surrogate)
   local model = surrogates.fit(WHO, { x = frames.frame(columns):select(domain.names), y = measured.y,
     noise = measured.noise, sides = measured.sides }, given)
   return is_plain and model or setmetatable({ kriging = model, domain = domain, x = x }, metatable)

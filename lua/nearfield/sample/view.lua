@@ -1,5 +1,6 @@
 --- What a goal sees: the runs so far, in the unit cube, and the models of them.
 local arrays = require "nearfield.data.array"
+local collections = require "nearfield.collections"
 local cube = require "nearfield.study.cube"
 local errors = require "nearfield.errors"
 local krige = require("nearfield.gp.krige").krige
@@ -127,10 +128,7 @@ function passing.visited_index(view) return require("nearfield.neighbors.search"
 function View:fit(given, values)
   local measured = self.measured
   if not measured then return errors.raise(self.sampler.who, "there is no model before a run has succeeded") end
-  local merged = { ranges = unit_widths(self) }
-  for _, layer in ipairs { given or {}, self.sampler.surrogate } do
-    for name, value in pairs(layer) do merged[name] = value end
-  end
+  local merged = collections.merged({ ranges = unit_widths(self) }, given or {}, self.sampler.surrogate)
   return surrogates.fit(self.sampler.who,
     { x = self.x, y = values or self.y, noise = measured.noise, sides = measured.sides }, merged)
 end

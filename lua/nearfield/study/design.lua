@@ -1,4 +1,5 @@
 --- The settings that a sweep runs.
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local options = require "nearfield.options"
 local records = require "nearfield.study.record"
@@ -70,8 +71,7 @@ local function grid(who, space, chosen)
   end
   local selection = new_selection(who, chosen)
   for number = 0, math.floor(total) - 1 do
-    local values, rest = {}, number
-    for name, value in pairs(space.fixed) do values[name] = value end
+    local values, rest = collections.merged(space.fixed), number
     for j = space.dimension, 1, -1 do
       local range = space.ranges[j]
       local size = math.floor(assert(range:size()))

@@ -1,5 +1,6 @@
 --- A digest of a Lua function: its code, and the captured values and globals that the code reads.
 local bytecode = require "nearfield.study.bytecode"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local native = require "nearfield.native.run"
 local options = require "nearfield.options"
@@ -94,10 +95,7 @@ end
 ---@param subject table
 ---@param keys table<string, true>
 local function visit_fields(walk, subject, keys)
-  local sorted = {}
-  for key in pairs(keys) do sorted[#sorted + 1] = key end
-  table.sort(sorted)
-  for _, key in ipairs(sorted) do
+  for _, key in ipairs(collections.keys(keys)) do
     local found, value = pcall(function() return subject[key] end)
     if found and type(value) == "string" then walk.texts[value] = true end
     if found then visit(walk, value) end

@@ -1,4 +1,5 @@
 --- The parameters of a study, and their map to and from the unit cube.
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local options = require "nearfield.options"
 local ranges = require "nearfield.study.range"
@@ -89,8 +90,7 @@ end
 ---@param point number[]|nearfield.Array
 ---@return table<string, any>
 function Space:from_unit(point)
-  local values = {}
-  for name, value in pairs(self.fixed) do values[name] = value end
+  local values = collections.merged(self.fixed)
   for j, name in ipairs(self.names) do values[name] = self.ranges[j]:from_unit(point[j]) end
   return values
 end

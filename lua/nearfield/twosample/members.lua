@@ -1,4 +1,5 @@
 --- Reads the option `statistic` into the list of single statistics that it stands for.
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local options = require "nearfield.options"
 
@@ -71,8 +72,7 @@ end
 ---@param name? string the key that it stands under
 ---@param scale number multiplies its weight
 function List:add(entry, name, scale)
-  local given = {}
-  for key, value in pairs(type(entry) == "table" and entry or { entry }) do given[key] = value end
+  local given = collections.merged(type(entry) == "table" and entry or { entry })
   local what = options.argument(self.who, given[1], { "a statistic", "string|function", choices = members.NAMES })
   given[1] = nil
   local kind = type(what) == "function" and "function" or what

@@ -246,10 +246,7 @@ end
 function Samples:for_each_row(values)
   local trial = self.trial
   if trial.chosen then values = values:take(self:stand_ins(trial, trial.scaled, 0)) end
-  if not trial.rows then return values end
-  local all = nf.full(0 / 0, trial.size)
-  all:put(trial.rows, values)
-  return all
+  return points.with_dropped(values, { rows = trial.size, kept = trial.rows }, 0 / 0)
 end
 
 return samples

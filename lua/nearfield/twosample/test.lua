@@ -1,4 +1,5 @@
 --- The two-sample test: prepares the samples, measures a statistic against its null, and allows for noise.
+local collections = require "nearfield.collections"
 local counting = require "nearfield.twosample.counting"
 local nf = require "nearfield"
 local options = require "nearfield.options"
@@ -114,8 +115,7 @@ local function least_significant(candidates)
     if math.abs(other.standardized) < math.abs(mildest.standardized) then mildest = other end
     if other.p > least.p or other.p == least.p and other == mildest then least = other end
   end
-  local result = {}
-  for name, value in pairs(least) do result[name] = value end
+  local result = collections.merged(least)
   result.standardized = math.abs(mildest.standardized) * (least.standardized < 0 and -1 or 1)
   result.extrapolated_p = mildest.extrapolated_p
   return result
@@ -150,10 +150,7 @@ function test.run(pair, noise)
   result.statistic, result.parts, result.seen_by = measurement.name, measurement.parts, measurement.seen_by
   result.k, result.columns, result.smearing = pair.settings.k, pair:columns(), noise
   result.sizes = { benchmark = #pair.benchmark.points, trial = #pair.trial.points }
-  local notes = {}
-  for _, list in ipairs { pair.notes, measurement.notes, result.notes } do
-    table.move(list, 1, #list, #notes + 1, notes)
-  end
+  local notes = collections.union(pair.notes, measurement.notes, result.notes)
   if measurement.name == "kl" and result.standardized < TOO_ALIKE and result.p < 0.05 then
     table.insert(notes, "TS is far below its null: the trial sample may be the wider one, or the samples may share "
       .. "events that were saved with different digits")

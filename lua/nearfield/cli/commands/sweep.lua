@@ -1,5 +1,6 @@
 --- nearfield sweep: a recipe, once for each setting of its parameters.
 local console = require "nearfield.cli.console"
+local errors = require "nearfield.errors"
 local nf = require "nearfield"
 local slurm = require "nearfield.study.slurm"
 local sweeps = require "nearfield.study.sweep"
@@ -35,9 +36,9 @@ local function to_range(option, word)
   if not (tonumber(low) and tonumber(high) and (rest == "" or rest == ":log" or step or count)) then
     refuse(option, word, "write LOW:HIGH, LOW:HIGH:STEP, LOW:HIGH:log or LOW:HIGH:log:COUNT")
   end
-  local ok, range = pcall(nf.range, tonumber(low), tonumber(high),
+  local range, reason = errors.attempt(nf.range, tonumber(low), tonumber(high),
     { step = step, count = count, log = rest:find("^:log") ~= nil, integer = option[2] == "integer" })
-  if not ok then refuse(option, word, tostring(range):match("nf%.range: (.*)")) end
+  if reason then refuse(option, word, reason) end
   return range
 end
 

@@ -152,11 +152,8 @@ function frames.array_or_frame(value, who, label)
   if options.class_of(value) then return value end
   local first = value[1]
   local is_named = next(value) and (first == nil or type(first) == "table" and next(first) and not first[1])
-  local made, result = pcall(is_named and frames.frame or arrays.array, value)
-  if made then return result end
-  local reason = tostring(result)
-  if reason:find("interrupted", 1, true) then error(result, 0) end
-  return errors.raise(who, "in %s, %s", label, reason:match("nf%.%a+: (.*)") or reason)
+  local made, reason = errors.attempt(is_named and frames.frame or arrays.array, value)
+  return made or errors.raise(who, "in %s, %s", label, reason)
 end
 
 --- The names of the columns, in order.

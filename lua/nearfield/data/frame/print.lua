@@ -1,15 +1,12 @@
 --- The text that a frame prints as.
 local summary = require "nearfield.summary"
 
-local SHOWN_COLUMNS_AT_EACH_END, SHOWN_CHARACTERS = 5, 30
+local SHOWN_COLUMNS_AT_EACH_END, SHOWN_CHARACTERS = 5, 31
 
---- A cell on one line, without control characters and cut to a readable length.
 ---@param value any
 ---@return any
 local function shown(value)
-  if type(value) ~= "string" then return value end
-  local stop = utf8.len(value) and utf8.offset(value, SHOWN_CHARACTERS + 1) or SHOWN_CHARACTERS + 1
-  return ((stop <= #value and value:sub(1, stop - 1) .. "…" or value):gsub("%c", " "))
+  return type(value) == "string" and summary.line(value, SHOWN_CHARACTERS) or value
 end
 
 ---@param frame nearfield.Frame

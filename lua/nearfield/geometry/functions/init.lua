@@ -1,5 +1,6 @@
 --- `nf.functions`: test functions that know their domains and minima.
 local arrays = require "nearfield.data.array"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local options = require "nearfield.options"
 local points = require "nearfield.data.points"
@@ -50,11 +51,7 @@ end
 ---@return nearfield.TestFunction
 function TestFunction:with(given)
   self.schema:check(given)
-  local merged = {}
-  for _, source in ipairs { self.settings, given } do
-    for key, value in pairs(source) do merged[key] = value end
-  end
-  return new(self.name, self.family, self.schema, merged)
+  return new(self.name, self.family, self.schema, collections.merged(self.settings, given))
 end
 
 --- Points of the unit cube, moved into the domain.

@@ -1,7 +1,7 @@
 --- Pictures of the studies of a hierarchy.
 local arrays = require "nearfield.data.array"
+local export = require "nearfield.graph.export"
 local nf = require "nearfield"
-local runs = require "nearfield.sample.hierarchy.runs"
 
 local pictures = {}
 
@@ -17,7 +17,7 @@ end
 ---@param path? string
 ---@return any panels
 function pictures.stability(found, path)
-  local points, axes, counts = found.field.points, runs.axes(found.field), found.counts
+  local points, axes, counts = found.field.points, export.axis_names(found.field), found.counts
   local edges = arrays.sequence(math.floor(counts:min()) - 3, math.floor(counts:max()) + 2) + 0.5
   local map = #axes == 1 and nf.plot.figure { nf.plot.points(points:column(1), found.stability), ylabel = "stability" }
     or nf.plot.figure { nf.plot.points(points:columns { 1, 2 }, { values = found.stability, marker = "square" }),

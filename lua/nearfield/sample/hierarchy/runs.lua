@@ -1,4 +1,5 @@
 --- What the studies of a hierarchy share: its run, the level in question, and the settings to try.
+local collections = require "nearfield.collections"
 local designs = require "nearfield.study.design"
 local errors = require "nearfield.errors"
 local levels = require "nearfield.graph.levels"
@@ -74,9 +75,7 @@ end
 ---@return table[] settings, string[] names
 function runs.settings(who, run, over)
   local requests, names = designs.requests(who, { over = over, replicates = 1 })
-  local known, settings = {}, {}
-  for name in pairs(run.parameters) do known[#known + 1] = name end
-  table.sort(known)
+  local known, settings = collections.keys(run.parameters), {}
   for _, name in ipairs(names) do
     if run.parameters[name] == nil then
       errors.raise(who, 'the hierarchy has no parameter "%s"; %s', name, errors.suggest(name, known))
@@ -84,17 +83,6 @@ function runs.settings(who, run, over)
   end
   for i, request in ipairs(requests) do settings[i] = request.values end
   return settings, names
-end
-
---- The names of a field's axes; x, y and z unless it has its own, or more.
----@param field nearfield.Objects
----@return string[]
-function runs.axes(field)
-  local names = {}
-  for j = 1, field.dimension do
-    names[j] = field.names and field.names[j] or field.dimension <= 3 and ({ "x", "y", "z" })[j] or "x" .. j
-  end
-  return names
 end
 
 return runs

@@ -1,6 +1,7 @@
 --- Sensitivity to parameters: a GP classifier for the structures of each setting.
 local arrays = require "nearfield.data.array"
 local errors = require "nearfield.errors"
+local export = require "nearfield.graph.export"
 local frames = require "nearfield.data.frame"
 local nf = require "nearfield"
 local options = require "nearfield.options"
@@ -69,7 +70,8 @@ end
 ---@param settings table
 ---@return nearfield.Frame
 local function fit_each(who, field, partitions, settings)
-  local points, axes, chosen, numbers = field.points, runs.axes(field), classifier_options(who, field, settings), {}
+  local points, axes = field.points, export.axis_names(field)
+  local chosen, numbers = classifier_options(who, field, settings), {}
   -- The dearest fits go first, so that the jobs end together.
   for k = 1, #partitions do numbers[k] = k end
   table.sort(numbers, function(a, b) return partitions[a]:max() * #numbers + a > partitions[b]:max() * #numbers + b end)
@@ -98,7 +100,7 @@ local function sensitivity(run, given)
     table_of_settings = table_of_settings:with { [name] = values }
   end
   add("count", arrays.array(counts):astype("integer"))
-  local axes = runs.axes(run.field)
+  local axes = export.axis_names(run.field)
   for _, axis in ipairs(axes) do add("rho_" .. axis, found:column("rho_" .. axis)) end
   for _, axis in ipairs(axes) do add("length_" .. axis, (2 * found:column("rho_" .. axis)) ^ -0.5) end
   for _, axis in ipairs(found:has("rhat") and axes or {}) do

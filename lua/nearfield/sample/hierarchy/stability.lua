@@ -1,5 +1,6 @@
 --- Sensitivity to input: draws of the field, pushed through a hierarchy.
 local arrays = require "nearfield.data.array"
+local export = require "nearfield.graph.export"
 local fields = require "nearfield.sample.hierarchy.fields"
 local frames = require "nearfield.data.frame"
 local options = require "nearfield.options"
@@ -80,7 +81,7 @@ end
 --- The points, each with its structure and its stability.
 ---@return nearfield.Frame
 function Stability:frame()
-  return frames.frame(self.field.points, runs.axes(self.field)):with { structure = self.labels,
+  return frames.frame(self.field.points, export.axis_names(self.field)):with { structure = self.labels,
     stability = self.stability }
 end
 
