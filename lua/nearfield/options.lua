@@ -3,6 +3,8 @@ local errors = require "nearfield.errors"
 
 local options = {}
 
+local NOTHING = {}
+
 ---@class nearfield.Option
 ---@field [1] string its name
 ---@field [2] string the kinds that it takes, joined by "|", such as "number|list"
@@ -10,6 +12,7 @@ local options = {}
 ---@field default? any
 ---@field required? boolean
 ---@field choices? string[] the texts allowed
+---@field each? string the kinds that the items of a list take
 ---@field min? number
 ---@field max? number
 ---@field above? number an exclusive lower bound
@@ -108,6 +111,9 @@ local function check_value(who, label, option, value)
     end
     errors.raise(who, '%s cannot be "%s"; %s', label:format(option[1]), value,
       errors.suggest(value, option.choices))
+  end
+  for i, item in ipairs(kind == "list" and option.each and value or NOTHING) do
+    check_value(who, "%s", { ("item %d of %s"):format(i, label:format(option[1])), option.each }, item)
   end
   return kind == "integer" and math.tointeger(value) or value
 end

@@ -89,4 +89,6 @@ function progress.progress(stage, total)
   }, Progress)
 end
 
+require("nearfield.methods").guard("progress", Progress)
+
 return progress

@@ -37,7 +37,6 @@ end
 ---@return string stream
 ---@return integer draw
 local function next_key(who, source)
-  if getmetatable(source) ~= Random then errors.raise(who, "call it on nf.random(seed), with a colon") end
   source.draws = source.draws + 1
   return source.seed, source.stream, source.draws
 end
@@ -165,5 +164,7 @@ random.normal = {
   --- The inverse of `nf.normal.cdf`.
   quantile = on_numbers_too(native.elementwise.normal_quantile),
 }
+
+require("nearfield.methods").guard("random", Random)
 
 return random

@@ -168,4 +168,7 @@ function pockets.landscape(source, given)
   return setmetatable({ graph = class == "graph" and on:symmetrize() or default_graph(who, on) }, Landscape)
 end
 
+require("nearfield.methods").guard("landscape", Landscape)
+require("nearfield.methods").guard("pockets", Pockets)
+
 return pockets

@@ -148,4 +148,6 @@ function draws.draw(model, queries, given)
   return (rows + model.state:predictor(who)(at, {}).mean):transpose():take(labels)
 end
 
+require("nearfield.methods").guard("paths", Paths)
+
 return draws

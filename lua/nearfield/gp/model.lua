@@ -281,4 +281,6 @@ function Model:plot(path, given)
   return require("nearfield.gp.pictures").plot(self, path, given)
 end
 
+require("nearfield.methods").guard("model", Model)
+
 return models

@@ -174,4 +174,6 @@ function Posterior:plot(path)
   return require("nearfield.gp.posterior_pictures").plot(self, path)
 end
 
+require("nearfield.methods").guard("posterior", Posterior)
+
 return posterior

@@ -98,4 +98,6 @@ function variogram.variogram(x, y, given)
     gamma = sums:column(3) / (2 * count), notes = notes }, Variogram)
 end
 
+require("nearfield.methods").guard("variogram", Variogram)
+
 return variogram

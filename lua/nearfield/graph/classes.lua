@@ -122,4 +122,6 @@ function Classes:plot(given)
   return require("nearfield.graph.pictures").classes(self, given)
 end
 
+require("nearfield.methods").guard("classes", Classes)
+
 return classes

@@ -383,4 +383,6 @@ function Graph:plot(given)
   return require("nearfield.graph.pictures").graph(self, given)
 end
 
+require("nearfield.methods").guard("graph", Graph)
+
 return graphs

@@ -301,4 +301,7 @@ function Run:why(i, j, name)
   return found
 end
 
+require("nearfield.methods").guard("hierarchy", Hierarchy)
+require("nearfield.methods").guard("run", Run)
+
 return { hierarchy = hierarchy }

@@ -324,4 +324,6 @@ function Objects:plot(given)
   return require("nearfield.graph.pictures").objects(self, given)
 end
 
+require("nearfield.methods").guard("objects", Objects)
+
 return objects

@@ -1,5 +1,6 @@
 --- Reads the doc comments and annotations of Nearfield's own Lua files.
 local disk = require "nearfield.io.disk"
+local methods = require "nearfield.methods"
 
 local source = {}
 
@@ -164,7 +165,7 @@ end
 ---@param value any
 ---@return string?
 function source.place_of(value)
-  local about = type(value) == "function" and debug.getinfo(value, "S")
+  local about = type(value) == "function" and debug.getinfo(methods.originals[value] or value, "S")
   return about and about.source:sub(2) .. ":" .. about.linedefined or nil
 end
 

@@ -118,8 +118,10 @@ function json.decode(text, settings)
   settings = settings or {}
   local parsed, value, keys = native.parse_json(text:sub(1, 3) == "\u{FEFF}" and text:sub(4) or text, settings.null)
   if parsed then return value, keys end
+  local hint = value:find("end of file expected", 1, true) and "; for JSON Lines, make one list with: jq --slurp . FILE"
+    or value:find("end of file", 1, true) and "; is it cut off?" or ""
   return errors.raise(settings.who or "json.decode", "%s is not valid JSON: %s%s", settings.file or "the text", value,
-    value:find("end of file", 1, true) and "; is it cut off?" or "")
+    hint)
 end
 
 return json

@@ -17,7 +17,8 @@ local tables = {}
 ---@field fail fun(format: string, ...): any raises an error that names the file
 
 local MODULES = { csv = "csv", npy = "npy", json = "json_table", hdf5 = "hdf5" }
-local BY_EXTENSION = { npy = "npy", json = "json", h5 = "hdf5", hdf5 = "hdf5", hdf = "hdf5" }
+local BY_EXTENSION = { npy = "npy", json = "json", jsonl = "json", ndjson = "json",
+  h5 = "hdf5", hdf5 = "hdf5", hdf = "hdf5" }
 local BY_SIGNATURE = { ["^\x93NUMPY"] = "npy", ["^\x89HDF"] = "hdf5" }
 local FOREIGN_SIGNATURES = {
   ["^\x1F\x8B"] = "compressed with gzip; unpack it, or pipe zcat into the path -",
@@ -26,7 +27,8 @@ local FOREIGN_SIGNATURES = {
   ["^PAR1\x15"] = "a Parquet file; docs/files.md shows how to convert it",
   ["^root%z"] = "a ROOT file; docs/files.md shows how to convert it",
 }
-local FOREIGN_EXTENSIONS = { "h5", "hdf5", "hdf", "npz", "xlsx", "xls", "parquet", "root", "gz", "zip" }
+local FOREIGN_EXTENSIONS = { "h5", "hdf5", "hdf", "npz", "xlsx", "xls", "parquet", "root", "gz", "zip",
+  "jsonl", "ndjson" }
 local FORMAT_OF_OPTION = { separator = "csv", decimal = "csv", header = "csv", skip = "csv", names = "csv",
   na = "csv", text = "csv", encoding = "csv", dataset = "hdf5" }
 

@@ -53,4 +53,6 @@ function Neighborhoods:__tostring()
   return summary.text("Neighbours within " .. summary.value(self.radius), facts, self.notes)
 end
 
+require("nearfield.methods").guard("neighborhoods", Neighborhoods)
+
 return Neighborhoods

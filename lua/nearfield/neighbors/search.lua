@@ -88,7 +88,6 @@ end
 ---@param given? { k: integer?, queries: nearfield.Points? }
 ---@return nearfield.Array index, nearfield.Array distance, string[] notes
 function Index:knn(given)
-  options.argument(INDEX_KNN.who, self, { "the value before the colon", "index" })
   return find_nearest(INDEX_KNN.who, self, INDEX_KNN:check(given))
 end
 
@@ -96,7 +95,6 @@ end
 ---@param given { radius: number, queries: nearfield.Points? }
 ---@return nearfield.Neighborhoods
 function Index:radius(given)
-  options.argument(INDEX_RADIUS.who, self, { "the value before the colon", "index" })
   return find_within(INDEX_RADIUS.who, self, INDEX_RADIUS:check(given))
 end
 
@@ -149,5 +147,7 @@ function search.radius(given, settings)
   local index <close> = build(RADIUS.who, given, settings)
   return find_within(RADIUS.who, index, settings)
 end
+
+require("nearfield.methods").guard("index", Index)
 
 return search

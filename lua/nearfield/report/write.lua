@@ -10,7 +10,7 @@ local WHO = "nf.report"
 
 local SCHEMA = options.schema(WHO, {
   { "title", "string", help = "the heading of the page" },
-  { "inputs", "string|list", items = "string", file = true, default = {}, help = "files to list with their checksums" },
+  { "inputs", "string|list", each = "string", default = {}, help = "files to list with their checksums" },
   { "pictures", "list", default = {}, help = "further figures" },
   { "tables", "table", default = {}, help = "further frames, by their titles" },
   { "regions", "regions|boolean", default = true, help = "of a two-sample test: those to show, or false for none" },

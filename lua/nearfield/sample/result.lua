@@ -81,4 +81,6 @@ function result.new(sampler)
   return found
 end
 
+require("nearfield.methods").guard("found", Found)
+
 return result

@@ -308,4 +308,6 @@ function samplers.sampler(given)
   return samplers.new(SCHEMA.who, SCHEMA:check(given))
 end
 
+require("nearfield.methods").guard("sampler", Sampler)
+
 return samplers

@@ -63,7 +63,7 @@ end
 local function judge_of(view, gain)
   local least_gain, least_chance
   return function(points)
-    local gains = gain(points)
+    local gains = options.argument("view:best", gain(points), { "what the gain returns", "array" })
     local is_allowed = gains:isfinite() & view:distance(points):gt(domains.SAME * 10)
     least_gain = least_gain or math.min(is_allowed:choose(gains, 0.0):min() * 1.01, 0)
     local merits = gains - least_gain

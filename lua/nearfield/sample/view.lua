@@ -5,9 +5,12 @@ local cube = require "nearfield.study.cube"
 local errors = require "nearfield.errors"
 local krige = require("nearfield.gp.krige").krige
 local normal = require("nearfield.data.random").normal
+local options = require "nearfield.options"
 local surrogates = require "nearfield.sample.surrogate"
 
 local views = {}
+
+local POINTS = { "the points", "array|list" }
 
 --- Runs keep out of where success is less likely than this share of its chance elsewhere.
 views.SAFE = 0.85
@@ -126,6 +129,10 @@ function passing.visited_index(view) return require("nearfield.neighbors.search"
 ---@param values? nearfield.Array to model in place of `y`
 ---@return nearfield.Kriging
 function View:fit(given, values)
+  options.argument("view:fit", given or {}, { "the options", "table" })
+  if values and #options.argument("view:fit", values, { "the values", "array" }) ~= #(self.y or {}) then
+    errors.raise("view:fit", "there must be as many values as in view.y")
+  end
   local measured = self.measured
   if not measured then return errors.raise(self.sampler.who, "there is no model before a run has succeeded") end
   local merged = collections.merged({ ranges = unit_widths(self) }, given or {}, self.sampler.surrogate)
@@ -145,6 +152,7 @@ end
 ---@param runs integer
 ---@return nearfield.SampleView?
 function View:earlier(runs)
+  runs = options.argument("view:earlier", runs, { "the number of runs", "integer", min = 0 })
   local view = self.count > runs and views.new(self.sampler, self.count - runs, {})
   return view and view.varies and view or nil
 end
@@ -160,6 +168,7 @@ end
 ---@param points nearfield.Array
 ---@return nearfield.Array
 function View:distance(points)
+  options.argument("view:distance", points, POINTS)
   if not self.visited then return arrays.full(math.sqrt(self.dimension), #points) end
   return select(2, self.visited_index:knn { k = 1, queries = points }):column(1)
 end
@@ -168,6 +177,7 @@ end
 ---@param points nearfield.Array
 ---@return nearfield.Array
 function View:chance(points)
+  options.argument("view:chance", points, POINTS)
   if not (self.failed and self.x) then return arrays.full(1.0, #points) end
   local mean, variance = self.success_model:predict(points)
   return normal.cdf(mean / (variance + self.success_model.noise + 1e-12):sqrt())
@@ -178,6 +188,7 @@ end
 ---@param share? number of that chance; `views.SAFE` unless given
 ---@return nearfield.Array mask
 function View:is_safe(points, share)
+  options.argument("view:is_safe", points, POINTS)
   if not self.failed then return arrays.full(true, #points) end
   return self:chance(points):ge((share or views.SAFE) * self:chance(self.x):median())
 end
@@ -186,6 +197,7 @@ end
 ---@param points nearfield.Array
 ---@return nearfield.Array?
 function View:cost(points)
+  options.argument("view:cost", points, POINTS)
   if type(self.sampler.settings.cost) ~= "function" then
     return self.cost_model and self.cost_model:predict(points, { variance = false }):exp()
   end
@@ -199,6 +211,8 @@ end
 ---@param given? { candidates: any, only: any, around: any, refine: boolean? }
 ---@return number[]? point, number gain
 function View:best(gain, given)
+  options.argument("view:best", gain, { "the gain", "function" })
+  options.argument("view:best", given or {}, { "the options", "table" })
   return require("nearfield.sample.search").best(self, gain, given)
 end
 
@@ -221,5 +235,7 @@ function views.new(sampler, count, asked)
     pending = pending[1] and arrays.array(pending),
     seed = (sampler.settings.seed * 1000003 + count + #asked) % (1 << 53) }, metatable)
 end
+
+require("nearfield.methods").guard("view", View)
 
 return views

@@ -48,13 +48,13 @@ end
 ---@return string[] changes
 ---@return string[] appeared the files that its interrupted runs must have made
 local function compare(self, stored, parts)
-  local changes, appeared, before = {}, {}, json.decode(stored.parts)
+  local changes, appeared, before = {}, {}, records.decode(stored.parts)
   for name in pairs(before) do changes[#changes + 1] = not parts[name] and name or nil end
   for name, digest in pairs(parts) do changes[#changes + 1] = before[name] ~= digest and name or nil end
   -- If all its runs failed, the user may have supplied a missing input since.
   local was_cut_off = (stored.unfinished > 0 or self.store.was_cut_off)
     and (stored.ok > 0 or stored.unfinished == stored.runs)
-  for path, state in pairs(json.decode(stored.files)) do
+  for path, state in pairs(records.decode(stored.files)) do
     state.modified = nil -- another file may have been given the same size and time
     if not self.written[path] and not is_ignored(self, path) and guards.differs(path, state) then
       table.insert(was_cut_off and state.size == 0 and appeared or changes, path)
@@ -78,7 +78,7 @@ function identities.choose(store, label, description, ignore)
   for _, stored in ipairs(store:identities()) do
     local changes, appeared = compare(self, stored, description.parts)
     if #changes == 0 then
-      self.id, self.files, self.is_tried = stored.id, json.decode(stored.files), stored.ok > 0
+      self.id, self.files, self.is_tried = stored.id, records.decode(stored.files), stored.ok > 0
       for path, guard in pairs(self.files) do guard.modified = files.state(path).modified end
       for _, path in ipairs(appeared) do mark_written(self, path) end
       break

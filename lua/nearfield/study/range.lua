@@ -174,4 +174,6 @@ function ranges.of_list(values)
   return setmetatable({ values = values }, Range)
 end
 
+require("nearfield.methods").guard("range", Range)
+
 return ranges

@@ -1,5 +1,4 @@
 --- nf.study: a stored study, read at any time.
-local json = require "nearfield.io.json"
 local native = require "nearfield.native.run"
 local options = require "nearfield.options"
 local progress = require "nearfield.progress"
@@ -118,11 +117,11 @@ function Study:origin()
   local store <close> = stores.open(self._who, self.path)
   local identity = not store.is_blank and store:identities()[1]
   if not identity then return { version = require("nearfield.data.engine").version, inputs = {} } end
-  local origin, parts, inputs = json.decode(identity.origin), json.decode(identity.parts), {}
+  local origin, parts, inputs = records.decode(identity.origin), records.decode(identity.parts), {}
   origin.seed, parts["the seed"], parts.Nearfield = parts["the seed"], nil, nil
-  for path, guard in pairs(json.decode(identity.files)) do parts[path] = guard.size > 0 and guard.digest or nil end
+  for path, guard in pairs(records.decode(identity.files)) do parts[path] = guard.size > 0 and guard.digest or nil end
   for _, row in ipairs(store:query("SELECT path FROM written")) do parts[row.path] = nil end
-  for _, input in ipairs(origin.inputs) do parts[input[1]] = input[2] end
+  for _, input in ipairs(origin.inputs or {}) do parts[input[1]] = input[2] end
   for name, digest in pairs(parts) do inputs[#inputs + 1] = { name, digest } end
   table.sort(inputs, function(a, b) return a[1] < b[1] end)
   origin.inputs = inputs
@@ -151,5 +150,7 @@ function Study:__tostring()
   local state = self.active and "running" or self.pending > 0 and "stopped" or "finished"
   return summary.text(("%s (%s): %s"):format(self.path, state, self.label), facts, self.notes)
 end
+
+require("nearfield.methods").guard("study", Study)
 
 return reader

@@ -47,12 +47,19 @@ local records = {}
 
 local DECODED = { values = "parameters", results = "outputs", about = "metadata" }
 
+--- The value of JSON that a study holds.
+---@param text any
+---@return any
+function records.decode(text)
+  return (json.decode(tostring(text), { who = "nf.study", file = "the study is damaged: a record" }))
+end
+
 --- The metatable of a run, which decodes its JSON when asked.
 records.RUN = {
   __index = function(run, name)
     local text = DECODED[name] and rawget(run, DECODED[name])
     if not text then return name == "results" and {} or nil end
-    run[name] = json.decode(text)
+    run[name] = records.decode(text)
     return run[name]
   end,
 }

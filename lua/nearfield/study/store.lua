@@ -101,6 +101,11 @@ local function check_format(self)
     errors.raise(self.who, "the study %s has format %d, and this Nearfield reads format %d", self.path,
       format.user_version, VERSION)
   end
+  for _, statement in ipairs(TABLES) do
+    if statement:find("^CREATE") and not self:query("SELECT 1 FROM sqlite_master WHERE sql = ?", statement)[1] then
+      errors.raise(self.who, "the study %s is damaged: its %s has changed", self.path, statement:match("%u+ %l[%l_]+"))
+    end
+  end
 end
 
 ---@param self nearfield.Store

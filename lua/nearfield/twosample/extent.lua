@@ -5,6 +5,8 @@ local periodic = require "nearfield.twosample.periodic"
 
 local extent = {}
 
+local Region = { __name = "nearfield.region" }
+
 -- With less of either sample outside the regions, the benchmark is normalized to the whole trial sample.
 local LEAST_OUTSIDE = 0.1
 
@@ -142,7 +144,7 @@ function Surveyor:describe(is_member, sign)
   for i, cut in ipairs(region.cuts) do region.columns[i] = cut.column end
   local passed, predicted = self:count(cuts.select(center(self.given), bounds))
   region.selection = { text = cuts.describe(region.cuts), observed = passed, expected = predicted }
-  return region
+  return setmetatable(region, Region)
 end
 
 return extent

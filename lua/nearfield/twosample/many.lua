@@ -166,4 +166,6 @@ function many.twosamples(benchmark, trials, given)
   return results
 end
 
+require("nearfield.methods").guard("twosamples", TwoSamples)
+
 return many

@@ -8,6 +8,7 @@ local progress = require("nearfield.progress").progress
 local samples = require "nearfield.twosample.samples"
 local significance = require "nearfield.twosample.significance"
 local summary = require "nearfield.summary"
+local tally = require "nearfield.twosample.tally"
 
 local permute = {}
 
@@ -38,18 +39,24 @@ function permute.permute(benchmark, trial, statistic, given)
       errors.describe(value), permutation and "permutation " .. permutation or "the samples as given")
   end
 
-  local ts, null = evaluate(nf.sequence(#pooled):gt(size)), nf.zeros(settings.permutations)
-  local bar <close> = progress("permutations", #null)
-  for i = 1, #null do
-    null[i] = evaluate(native.labels(size, #pooled - size, settings.seed, i), i)
-    bar:step()
+  local ts = evaluate(nf.sequence(#pooled):gt(size))
+  local bar <close> = progress("permutations", settings.permutations)
+  local counts
+  for done = 0, settings.permutations - 1, tally.KEPT do
+    local null = nf.zeros(math.min(tally.KEPT, settings.permutations - done))
+    for i = 1, #null do
+      null[i] = evaluate(native.labels(size, #pooled - size, settings.seed, done + i), done + i)
+      bar:step()
+    end
+    counts = counts or tally.new { ts = ts, tail = settings.tail, tolerance = significance.rounding(ts, null) }
+    counts:add(null)
   end
   local repeats = settings.ties == "keep" and #pooled - #pooled:unique() or 0
   if repeats > 0 then
     table.insert(pair.notes, ('kept %s identical to others; if they are copies, pass ties = "auto"')
       :format(summary.count(repeats, "row")))
   end
-  local result = significance.count(ts, null, settings.tail)
+  local result = significance.of(counts)
   result.notes = table.move(result.notes, 1, #result.notes, #pair.notes + 1, pair.notes)
   return result
 end

@@ -9,7 +9,7 @@ local pictures = {}
 local SCHEMA = options.schema("test:plot", {
   { "show", "string", default = "all", choices = { "all", "null", "samples" }, help = "which panels to draw" },
   { "columns", "list", help = "the columns to draw, two to a panel (default: where the regions stand out most)" },
-  { "regions", "regions|list", help = "the regions to outline (default: test:regions())" },
+  { "regions", "regions|list", each = "region", help = "the regions to outline (default: test:regions())" },
 })
 
 local MOST_POINTS, MOST_OUTLINES, MOST_VIEWS, FEWEST_TO_TRIM = 20000, 4, 3, 200

@@ -161,4 +161,6 @@ function regions.find(pair, noise, given)
   return result
 end
 
+require("nearfield.methods").guard("regions", Regions)
+
 return regions

@@ -92,6 +92,14 @@ function significance.of(counts)
   return setmetatable(result, Significance)
 end
 
+--- How close to the observed statistic a value may be by rounding alone.
+---@param ts number
+---@param null nearfield.Array
+---@return number
+function significance.rounding(ts, null)
+  return 1e-13 * math.abs(ts) + 1e-9 * (null - ts):abs():median()
+end
+
 --- The result for a null that is already at hand.
 ---@param ts number
 ---@param null nearfield.Array
@@ -99,8 +107,7 @@ end
 ---@param tolerance? number by default, the rounding error of double precision
 ---@return nearfield.Significance
 function significance.count(ts, null, tail, tolerance)
-  local counts = tally.new { ts = ts, tail = tail,
-    tolerance = tolerance or 1e-13 * math.abs(ts) + 1e-9 * (null - ts):abs():median() }
+  local counts = tally.new { ts = ts, tail = tail, tolerance = tolerance or significance.rounding(ts, null) }
   counts:add(null)
   return significance.of(counts)
 end

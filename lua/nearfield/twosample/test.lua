@@ -43,12 +43,9 @@ end
 ---@param regions? nearfield.Regions by default, `test:regions()`
 ---@return nearfield.Frame
 function Test:scored(regions)
-  if regions ~= nil then options.argument("test:scored", regions, { "the argument", "regions|list" }) end
+  if regions ~= nil then options.argument("test:scored", regions, { "the regions", "regions|list", each = "region" }) end
   local input, labels = self.samples.trial.input, nf.sequence(#self.scores) * 0
-  for i, region in ipairs(regions or self:regions()) do
-    labels:put(options.argument("test:scored", type(region) == "table" and region.rows or nil,
-      { "the rows of each region", "array|list" }), i)
-  end
+  for i, region in ipairs(regions or self:regions()) do labels:put(region.rows, i) end
   local is_flat = not options.class_of(input) and type(input[1]) == "number"
   local frame = options.class_of(input) == "frame" and input or nf.frame(is_flat and nf.array(input) or input)
   for _, column in ipairs { { "score", self.scores }, { "region", labels } } do
@@ -180,5 +177,7 @@ function test.twosample(benchmark, trial, given)
   counting.settle(who, settings)
   return test.run(test.prepare(who, benchmark, trial, settings))
 end
+
+require("nearfield.methods").guard("test", Test)
 
 return test

@@ -180,14 +180,27 @@ static int to_table(lua_State *L) {
 
 // ---- Whole arrays ----
 
+enum { FILL_GRAIN = 1 << 20 };
+
+static nf_status repeat_first(void *context, size_t begin, size_t end, int worker) {
+  (void)worker;
+  int64_t *values = context;
+  const int64_t first = values[0];
+  for (size_t i = begin + 1; i <= end; i++)
+    values[i] = first;
+  return NF_OK;
+}
+
 static int full(lua_State *L) {
   nf_array *array = nf_lua_new_sized(L, luaL_checkoption(L, 1, NULL, nf_lua_type_names), 3);
   const size_t size = nf_array_size(array);
   luaL_argcheck(L, size == 0 || store_value(L, 2, lua_type(L, 2), array, 0), 2, "wrong type");
   if (array->type == NF_BOOLEAN)
     memset(array->data, lua_toboolean(L, 2), size);
-  for (size_t i = 1; array->type != NF_BOOLEAN && i < size; i++)
-    array->integers[i] = array->integers[0];
+  nf_lua_call call;
+  if (array->type != NF_BOOLEAN && size > 1)
+    nf_lua_end(&call, nf_parallel_for(nf_lua_begin(L, &call, "nf.full"), NULL, size - 1, FILL_GRAIN,
+                                      repeat_first, array->integers));
   return 1;
 }
 

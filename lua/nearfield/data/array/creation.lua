@@ -29,7 +29,11 @@ end
 function creation.from(value, who)
   if creation.is_array(value) then return value end
   options.argument(who, value, { "the values", "array|table|frame" })
-  return options.class_of(value) == "frame" and value:matrix() or native.from_list(value, who)
+  if options.class_of(value) ~= "frame" then return native.from_list(value, who) end
+  for _, name in ipairs(value:names()) do
+    if value:type(name) == "text" then errors.raise(who, 'column "%s" is text; select those with numbers', name) end
+  end
+  return value:names()[1] and value:matrix() or errors.raise(who, "the frame has no columns")
 end
 
 --- Checks the size of a new array.

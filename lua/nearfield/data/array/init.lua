@@ -4,5 +4,6 @@ require "nearfield.data.array.arithmetic"
 require "nearfield.data.array.selection"
 require "nearfield.data.array.reduction"
 require "nearfield.data.array.algebra"
+require("nearfield.methods").guard("array", require("nearfield.native.base").methods)
 
 return require "nearfield.data.array.creation"

@@ -91,7 +91,6 @@ local DEFINED_WHEN_EMPTY = { sum = true, norm = true, any = true }
 ---@return any result one value without an axis, or else a vector
 local function compute(name, array, axis, share)
   local who = "array:" .. name
-  if not creation.is_array(array) then errors.raise(who, "call it on an array, with a colon") end
   local split = split_along(who, array, axis)
   if split.count == 0 and not DEFINED_WHEN_EMPTY[name] then errors.raise(who, "the array is empty") end
   local results = statistics[name](split, share)
@@ -189,7 +188,8 @@ function Array:reduce(labels, statistic, groups)
 end
 
 local histogram_schema = options.schema("array:histogram", {
-  { "bins", "integer|list|array", default = 30, min = 1, help = "the number of even bins, or their edges" },
+  { "bins", "integer|list|array", default = 30, min = 1, max = 1000000000,
+    help = "the number of even bins, or their edges" },
   { "weights", "list|array", help = "a weight for each value" },
 })
 
@@ -212,5 +212,7 @@ function Array:histogram(given)
   if bins < 1 or edges:is_matrix() then errors.raise(who, "the edges must be a list of two or more") end
   local labels = values:le(edges[bins + 1]):choose(values:locate(edges:slice(1, bins)), 0)
   if not chosen.weights then return native.tally(labels, bins), edges end
-  return creation.from(chosen.weights, who):reduce(labels, "sum", bins), edges
+  local weights = creation.from(chosen.weights, who)
+  if #weights ~= #values then errors.raise(who, "there must be %d weights, not %d", #values, #weights) end
+  return weights:reduce(labels, "sum", bins), edges
 end

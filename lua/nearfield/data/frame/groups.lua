@@ -136,4 +136,6 @@ function Groups:__tostring()
     tostring(self:count()):match("\n(.*)"))
 end
 
+require("nearfield.methods").guard("groups", Groups)
+
 return groups

@@ -2,4 +2,7 @@
 require "nearfield.data.frame.combine"
 require "nearfield.data.frame.rows"
 
-return require "nearfield.data.frame.columns"
+local frames = require "nearfield.data.frame.columns"
+require("nearfield.methods").guard("frame", frames.methods)
+
+return frames

@@ -174,6 +174,8 @@ for _, part in ipairs { "classic", "seeded" } do
 end
 table.sort(names)
 
+require("nearfield.methods").guard("test_function", TestFunction)
+
 return {
   --- Test functions with known minima. Call one on points, on coordinates or on a table of them.
   functions = setmetatable(functions, {

@@ -135,4 +135,6 @@ local function multilayer(run, response, given)
   return self
 end
 
+require("nearfield.methods").guard("multilayer", Multilayer)
+
 return { multilayer = multilayer }

@@ -116,4 +116,6 @@ local function stability(run, given)
     notes = { table.unpack(run.notes) } }, Stability)
 end
 
+require("nearfield.methods").guard("stability", Stability)
+
 return { stability = stability }

@@ -136,4 +136,6 @@ local function variation(run, given)
   return self
 end
 
+require("nearfield.methods").guard("variation", Variation)
+
 return { variation = variation }

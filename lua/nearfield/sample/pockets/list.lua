@@ -176,4 +176,6 @@ function lists.likely_pockets(source, given)
   return lists.of_view(source.view, settings)
 end
 
+require("nearfield.methods").guard("pockets", Likely)
+
 return lists
