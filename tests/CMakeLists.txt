@@ -21,3 +21,7 @@ if(TARGET PkgConfig::HDF5)
   add_executable(hdf5_samples io/hdf5_samples.c)
   target_link_libraries(hdf5_samples PRIVATE PkgConfig::HDF5)
 endif()
+
+add_library(faults MODULE hardening/faults.c)
+target_include_directories(faults SYSTEM PRIVATE ${LUA_INCLUDE_DIRS})
+target_link_libraries(faults PRIVATE ${CMAKE_DL_LIBS})

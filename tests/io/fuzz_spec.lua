@@ -1,28 +1,8 @@
--- Damaged files give a table or a message that names the file. NEARFIELD_FUZZ_CASES asks for a longer run.
+-- Damaged files give a table or a message that names the file.
 local nf = require "nearfield"
 local support = require "support"
 
-local CASES = tonumber(os.getenv "NEARFIELD_FUZZ_CASES") or 1000
-local TOKENS = { ",", ";", "\t", " ", "\n", "\r", '"', "'", "#", "\0", "\255", "\xFF\xFE", "-", ".", "e", "0", "9",
-  "99999999999999999999", "1e999", "NA", "(", ")", "[", "]", "{", "}", ":", "null", "U", "S", "V", "f2", "True" }
-
-local function mutate(text)
-  for _ = 1, math.random(4) do
-    local at, kind = math.random(#text + 1), math.random(6)
-    local before, token = text:sub(1, at - 1), TOKENS[math.random(#TOKENS)]
-    if kind == 1 then
-      text = before .. token .. text:sub(at)
-    elseif kind == 2 then
-      text = before .. text:sub(at + math.random(20))
-    elseif kind == 3 then
-      text = before .. text:sub(at, at + math.random(40)):rep(math.random(3)) .. text:sub(at)
-    else
-      token = kind == 4 and string.char(math.random(0, 255)) or token
-      text = before .. token .. text:sub(at + #token)
-    end
-  end
-  return text
-end
+local CASES = support.fuzz_cases(1000)
 
 local function npy(types, shape, size)
   local header = ("{'descr':%s,'fortran_order':True,'shape':(%s)}"):format(types, shape)
@@ -44,7 +24,7 @@ describe("mutated files", function()
       local accepted = 0
       support.property(CASES, function(seed)
         local name = seed .. "." .. format
-        local path = folder:write(name, mutate(samples[seed % #samples + 1]))
+        local path = folder:write(name, support.mutate(samples[seed % #samples + 1]))
         local is_read, result = pcall(nf.read, path)
         os.remove(path)
         accepted = accepted + (is_read and 1 or 0)
