@@ -82,7 +82,9 @@ local function attempt(call, how, callee, list, pool, n)
     trail:write(("  %s\n"):format(pressed and "stopped" or ("asked for %g bytes"):format(refused)))
     return nil, count
   end
-  return not worked and result or nil, count
+  if worked then return nil, count end
+  trail:write("  ", tostring(result):match("[^\n]*"), "\n")
+  return result, count
 end
 
 local function is_unclear(message)
@@ -98,7 +100,6 @@ local function try_wrong(call, place, callee, list, put, right)
       put(changed, value)
       local message = attempt(call, how, callee, changed)
       if message and is_unclear(message) then report(call, how, message) end
-      if message then trail:write("  ", tostring(message):match("[^\n]*"), "\n") end
     end
   end
 end

@@ -23,7 +23,7 @@ describe("every public function", function()
     local trail = misuse("--ways", "arguments")
     assert.is_true(count(trail, "\n  ") > 10000)
     assert.is_true(count(trail, "no valid call") <= 10, "calls.lua needs more lines")
-    support.contains(trail, "frame:sort: call it with a colon")
+    assert.is_true(count(trail, "call it with a colon") > 150)
   end)
 
   it("answers wrong options with a message of its own", function()
