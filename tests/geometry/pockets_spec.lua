@@ -221,3 +221,18 @@ describe("nf.pockets", function()
     end
   end)
 end)
+
+describe("peaks", function()
+  it("are the pockets of the field turned over, with the field's own values", function()
+    local points = functions.himmelblau:grid(41)
+    local values = functions.himmelblau(points) + nf.random(1):normal(#points)
+    local field = nf.field(nf.frame(points):with { T = -values }, "T")
+    local low, high = nf.pockets(points, values), nf.pockets(field, "T", { peaks = true })
+    assert.equal(4, #high)
+    assert.is_true(high.labels:equals(low.labels))
+    for i, peak in ipairs(high) do
+      assert.same({ low[i].at, -low[i].value, low[i].persistence }, { peak.at, peak.value, peak.persistence })
+    end
+    support.contains(tostring(high), "4 peaks, highest first")
+  end)
+end)

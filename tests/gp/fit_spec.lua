@@ -261,3 +261,15 @@ describe("bad input", function()
     support.contains(notes_of(model), "dropped 1 row of y")
   end)
 end)
+
+describe("kriging of a sweep", function()
+  it("takes the parameters alone as inputs, and predicts at one setting", function()
+    local runs = nf.sweep { over = { a = nf.range(0, 1), b = nf.range(0, 1) }, samples = 16, jobs = 1,
+      run = function(p) return { drag = p.a + 2 * p.b, lift = p.a * p.b } end }
+    local model = nf.krige(runs:where { status = "ok" }, "drag")
+    assert.same({ "a", "b" }, model.names)
+    assert.near(1.5, model:predict { a = 0.5, b = 0.5 }[1], 1e-2)
+    assert.same({ "a", "lift" }, nf.krige(runs, "drag", { columns = { "a", "lift" } }).names)
+    assert.same({ "a", "b" }, nf.krige(nf.frame(runs:drop("lift"):totable()), "drag").names)
+  end)
+end)

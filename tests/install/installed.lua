@@ -35,7 +35,7 @@ function installed.check(prefix, examples, paths)
   assert.is_true(folder:exists("two_sample.png"))
   for _, path in ipairs(support.list(examples, "^pockets.*%.lua$")) do
     local quick = support.read(path):find("%f[%w_]quick%s*=") and "--quick" or nil
-    support.contains(installed.succeed({ program, path, quick }, how), "pockets")
+    support.contains(installed.succeed({ program, path, quick }, how), "pocket")
   end
   support.contains(installed.succeed({ program, "new", "sweep" }, how), "sweep.lua")
   support.contains(installed.succeed({ program, "help", "krige" }, how), "nugget")

@@ -34,3 +34,17 @@ describe("the disk", function()
     assert.equal("600\n", support.execute { "stat", "-c%a", folder:file "a.csv" }.stdout)
   end)
 end)
+
+describe("nf.files", function()
+  it("lists the files that fit, with no other mark as a wildcard", function()
+    local folder <close> = support.folder()
+    for _, name in ipairs { "run (2).csv", "run (1).csv", "run (é).csv", "run (10).csv", ".hidden.csv", "runxcsv" } do
+      folder:write(name, "1\n")
+    end
+    local files = require("nearfield").files
+    assert.same({ folder:file("run (1).csv"), folder:file("run (2).csv"), folder:file("run (é).csv") },
+      files(folder:file("run (?).csv")))
+    assert.equal(4, #files(folder:file("*.csv")))
+    support.fails(function() files(folder:file("absent/*.csv")) end, "nf.files", "cannot list")
+  end)
+end)

@@ -82,7 +82,7 @@ describe("nearfield compare --report", function()
 
   it("refuses, before any work, a name that could be an input's", function()
     local folder <close> = new_folder()
-    local ended = support.run({ "compare", "b.csv", "alike.csv", "--report", "b.csv" }, { folder = folder })
+    local ended = support.run({ "compare", "b.csv", "alike.csv", "--report", "c.csv" }, { folder = folder })
     support.contains(ended.stderr, "must end in .html")
     assert.equal("", ended.stdout)
   end)

@@ -81,7 +81,8 @@ describe("nearfield compare", function()
 
   it("refuses a wrong command line", function()
     for text, words in pairs { ['--period cannot take "phi=x"'] = { "--period", "phi=x" },
-      ["take one trial file"] = { "u.csv", "--plot", "a.png" }, ['did you mean "phi"'] = { "--columns", "pt,phy" } } do
+      ["takes one trial file"] = { "u.csv", "--scored", "a.csv" },
+      ['did you mean "phi"'] = { "--columns", "pt,phy" } } do
       local run = compare(table.unpack(words))
       assert.is_true(run.status > 0)
       support.contains(run.stderr, text)

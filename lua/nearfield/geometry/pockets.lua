@@ -33,6 +33,7 @@ local MOST_FOR_RELATIVE = 6
 ---@field [integer] nearfield.Pocket deepest first
 ---@field labels nearfield.Array the pocket that each row drains to
 ---@field basins nearfield.Classes
+---@field peaks boolean whether they are maxima
 ---@field notes string[]
 local Pockets = { __name = "nearfield.pockets" }
 Pockets.__index = Pockets
@@ -44,7 +45,8 @@ function Pockets:__tostring()
     for j, x in ipairs(pocket and pocket.at or at) do at[j] = summary.value(x) end
     rows[#rows + 1] = pocket and { i, table.concat(at, ", "), pocket.value, pocket.persistence, pocket.size } or { "…" }
   end
-  return summary.text(summary.count(#self, "pocket") .. ", deepest first", rows, self.notes)
+  return summary.text(self.peaks and summary.count(#self, "peak") .. ", highest first"
+    or summary.count(#self, "pocket") .. ", deepest first", rows, self.notes)
 end
 
 --- The bottoms as objects of the next level, with the features `value`, `persistence` and `size`.
@@ -61,11 +63,19 @@ function Pockets:frame()
   return self:objects():frame()
 end
 
+---@param found nearfield.Pockets
+---@param given? table
+---@return nearfield.Layer
+local function draw(found, given)
+  return found:objects():plot(given or { color = "red", size = 7 })
+end
+
 --- A layer that marks the bottoms.
+---@param path? string|table a PNG, SVG or PDF file to save it in
 ---@param given? table as for `objects:plot`
 ---@return nearfield.Layer
-function Pockets:plot(given)
-  return self:objects():plot(given or { color = "black", size = 7 })
+function Pockets:plot(path, given)
+  return require("nearfield.plot.figure").plot(draw, self, path, given)
 end
 
 local ON_GRID = rules.near("the neighbours on a grid, for pockets", function(on)
@@ -105,7 +115,8 @@ local function find(who, source, graph, values, settings)
   local on, found = graph.objects, persistence.classify(who, graph, values, settings)
   found.graph = graph
   local basins, features = classes.new(on, found, "persistence"), found.features --[[@as table]]
-  local self = { basins = basins, notes = basins.notes, labels = sampling.by_row(source, on, found.labels, 0) }
+  local self = { basins = basins, notes = basins.notes, labels = sampling.by_row(source, on, found.labels, 0),
+    peaks = settings.peaks }
   local rows = self.labels ~= found.labels and on.rows:take(features.bottom) or features.bottom
   local sizes = basins:sizes()
   for i, at in ipairs(on.points:take(features.bottom):totable()) do
@@ -119,10 +130,10 @@ end
 
 local POCKETS = options.schema("nf.pockets", persistence.OPTIONS, sampling.OPTIONS)
 
---- The minima of a field that are deep enough to count, deepest first, with their basins.
+--- The minima of a field that are deep enough to count, deepest first, with their basins; or else its peaks.
 ---@param source nearfield.Points|nearfield.Objects|nearfield.Graph a graph says which points are neighbours
 ---@param values nearfield.Values|string one for each point, or the name of a feature or a column
----@param given? { persistence?: number, noise?: number, columns?: any, missing?: string, period?: nearfield.Period }
+---@param given? table
 ---@return nearfield.Pockets
 function pockets.pockets(source, values, given)
   local who, settings = POCKETS.who, POCKETS:check(given)
@@ -145,7 +156,7 @@ local SEARCH = options.schema("landscape:pockets", persistence.OPTIONS)
 
 --- `nf.pockets` of one value for each point.
 ---@param values nearfield.Values|string
----@param given? { persistence?: number, noise?: number }
+---@param given? table
 ---@return nearfield.Pockets
 function Landscape:pockets(values, given)
   local graph = self.graph

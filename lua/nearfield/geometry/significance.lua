@@ -40,6 +40,7 @@ local DIP, RISE, ROUNDNESS = 1, 2, 3
 ---@field bottoms nearfield.Array
 ---@field depths nearfield.Array their persistence
 ---@field passes nearfield.Array
+---@field peaks? boolean whether the values were turned over
 ---@field residuals? nearfield.Array
 
 ---@param values nearfield.Array
@@ -223,7 +224,8 @@ function significance.choose(minima, noise)
   local function merge(mask, reason)
     if not (mask and mask:any()) then return end
     keep:put(open:take(mask), false)
-    table.insert(notes, ("merged %s %s"):format(summary.count(mask:sum(), "minimum", "minima"), reason))
+    local count = minima.peaks and summary.count(mask:sum(), "peak") or summary.count(mask:sum(), "minimum", "minima")
+    table.insert(notes, ("merged %s %s"):format(count, reason))
     open = open:take(~mask --[[@as nearfield.Array]])
   end
   local given, limits = noise, nil

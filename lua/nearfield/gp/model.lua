@@ -274,11 +274,11 @@ function Model:save(path)
 end
 
 --- A picture of the fit and its diagnostics, saved if a path is given.
----@param path? string|table
----@param given? { kind: "fit"|"diagnostics"? }
+---@param path? string|table a PNG, SVG or PDF file to save it in
+---@param given? { show: "all"|"fit"|"diagnostics"? }
 ---@return any panels
 function Model:plot(path, given)
-  return require("nearfield.gp.pictures").plot(self, path, given)
+  return require("nearfield.plot.figure").plot(require("nearfield.gp.pictures").plot, self, path, given)
 end
 
 require("nearfield.methods").guard("model", Model)

@@ -1,5 +1,6 @@
 --- Reads what a user gives to kriging into aligned rows: points, values, known noise and trend columns.
 local arrays = require "nearfield.data.array"
+local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local frames = require "nearfield.data.frame"
 local options = require "nearfield.options"
@@ -113,6 +114,21 @@ local function read_companions(who, x, given, missing)
   return tables, used
 end
 
+--- A table of runs without its outputs and what the study keeps beside them. Any other frame stays whole.
+---@param frame nearfield.Frame
+---@param notes string[]
+---@return nearfield.Frame
+local function parameters_of(frame, notes)
+  if not (frame:has("reason") and frame:has("seed")) then return frame end
+  local others = {}
+  for _, name in ipairs(collections.union(frame._outputs or {}, { "replicate", "status", "reason", "seed", "why" },
+    frame:has("attempts") and require("nearfield.study.results").DETAILS or { "identity" })) do
+    others[#others + 1] = frame:has(name) and name or nil
+  end
+  notes[#notes + 1] = ("left out %s, which are no parameters of the runs"):format(table.concat(others, ", "))
+  return frame:drop(others)
+end
+
 --- The first data of a model.
 ---@param who string
 ---@param x nearfield.Points
@@ -124,6 +140,7 @@ function observations.read(who, x, given, settings, notes)
   x = as_frame(x)
   local tables, used = read_companions(who, x, given, settings.missing)
   if used[1] and not settings.columns then x = x:drop(used) end
+  if options.class_of(x) == "frame" and not settings.columns then x = parameters_of(x, notes) end
   local matrix, about = points.from(x, who, settings, "x")
   tables.x = { matrix = matrix, about = about, label = "x" }
   local trend = tables.trend and tables.trend.about

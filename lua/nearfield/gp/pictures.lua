@@ -13,7 +13,7 @@ local pictures = {}
 local WHO, CURVE_POINTS, MAP_LINES, MOST_SECTIONS, MOST_MARKED_SITES = "model:plot", 200, 100, 9, 2000
 
 local schema = options.schema(WHO, {
-  { "kind", "string", choices = { "fit", "diagnostics" }, help = "show only the fit, or only its diagnostics" },
+  { "show", "string", default = "all", choices = { "all", "fit", "diagnostics" }, help = "which panels to draw" },
 })
 
 ---@param model nearfield.Kriging
@@ -54,8 +54,10 @@ local function maps(model, response)
   local figures = {}
   for k, shown in ipairs { { response, mean }, { "standard deviation", variance:sqrt() * model.calibration } } do
     figures[k] = nf.plot.figure { nf.plot.heatmap(shown[2]:reshape(MAP_LINES, MAP_LINES), { x = across, y = up }),
-      title = shown[1], xlabel = describe.column(model, 1), ylabel = describe.column(model, 2) }
-    if #model <= MOST_MARKED_SITES then figures[k]:add(nf.plot.points(model.x, { color = "white", size = 0.6 })) end
+      colorlabel = shown[1], xlabel = describe.column(model, 1), ylabel = describe.column(model, 2) }
+    if #model <= MOST_MARKED_SITES then
+      figures[k]:add(nf.plot.points(model.x, { color = "white", size = #model > 200 and 1.5 or 3 }))
+    end
   end
   return figures
 end
@@ -103,22 +105,18 @@ local function diagnostics(model, response)
 end
 
 ---@param model nearfield.Kriging
----@param path? string|table
 ---@param given? table
 ---@return any panels
-function pictures.plot(model, path, given)
-  if type(path) == "table" then path, given = nil, path end
-  local kind, response = schema:check(given).kind, model.recipe.columns.response or "y"
+function pictures.plot(model, given)
+  local show, response = schema:check(given).show, model.recipe.columns.response or "y"
   -- The trend's own columns are unknown away from the data.
   local has_fit = model.recipe.columns.extra == 0
-  local figures = kind ~= "diagnostics" and has_fit and fit_figures(model, response) or {}
-  for _, figure in ipairs(kind ~= "fit" and diagnostics(model, response) or {}) do figures[#figures + 1] = figure end
+  local figures = show ~= "diagnostics" and has_fit and fit_figures(model, response) or {}
+  for _, figure in ipairs(show ~= "fit" and diagnostics(model, response) or {}) do figures[#figures + 1] = figure end
   if #figures == 0 then
     errors.raise(WHO, has_fit and "one site has no diagnostics" or "a trend with its own columns has no map of the fit")
   end
-  local panels = nf.plot.panels(figures)
-  if path then panels:save(path) end
-  return panels
+  return nf.plot.panels(figures)
 end
 
 --- A model's variogram along its first column.
@@ -135,10 +133,9 @@ local function modelled(model, distances)
 end
 
 ---@param variogram nearfield.Variogram
----@param path? string
 ---@param model? nearfield.Kriging
 ---@return any figure
-function pictures.variogram(variogram, path, model)
+function pictures.variogram(variogram, model)
   local figure = nf.plot.figure {
     nf.plot.points(variogram.distance, variogram.gamma, { label = model and "data" }),
     xlabel = "distance", ylabel = "semivariance", xrange = { 0, math.huge }, yrange = { 0, math.huge } }
@@ -147,7 +144,6 @@ function pictures.variogram(variogram, path, model)
     figure:add(nf.plot.lines(distances, modelled(model, distances),
       { label = "model, along " .. describe.column(model, 1) }))
   end
-  if path then figure:save(path) end
   return figure
 end
 

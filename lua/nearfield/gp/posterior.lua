@@ -168,10 +168,10 @@ function Posterior:__tostring()
 end
 
 --- Each chain's trace, beside a histogram of all draws.
----@param path? string where to save it
+---@param path? string a PNG, SVG or PDF file to save it in
 ---@return any panels
 function Posterior:plot(path)
-  return require("nearfield.gp.posterior_pictures").plot(self, path)
+  return require("nearfield.plot.figure").saved(require("nearfield.gp.posterior_pictures").plot(self), path)
 end
 
 require("nearfield.methods").guard("posterior", Posterior)

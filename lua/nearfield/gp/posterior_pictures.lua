@@ -8,9 +8,8 @@ local pictures = {}
 local MOST_QUANTITIES = 8
 
 ---@param posterior nearfield.Posterior
----@param path? string
 ---@return any panels
-function pictures.plot(posterior, path)
+function pictures.plot(posterior)
   local figures, count = { columns = 2 }, posterior.chains
   local places = arrays.sequence(0, posterior.draws * count - 1)
   local order = (places % count):order()
@@ -28,9 +27,7 @@ function pictures.plot(posterior, path)
   end
   if #figures == 0 then errors.raise("posterior:plot", "every parameter is fixed, so there is nothing to show") end
   figures.size = { 10, 1.2 * #figures + 0.5 }
-  local panels = nf.plot.panels(figures)
-  if path then panels:save(path) end
-  return panels
+  return nf.plot.panels(figures)
 end
 
 return pictures

@@ -49,13 +49,19 @@ end
 
 local PLOT = options.schema("variogram:plot", { { "model", "kriging", help = "a model whose curve is drawn too" } })
 
+---@param found nearfield.Variogram
+---@param given? table
+---@return any figure
+local function draw(found, given)
+  return require("nearfield.gp.pictures").variogram(found, PLOT:check(given).model)
+end
+
 --- A figure of the variogram, saved if a path is given.
----@param path? string|table
+---@param path? string|table a PNG, SVG or PDF file to save it in
 ---@param given? { model: nearfield.Kriging? }
 ---@return any figure
 function Variogram:plot(path, given)
-  if type(path) == "table" then path, given = nil, path end
-  return require("nearfield.gp.pictures").variogram(self, path, PLOT:check(given).model)
+  return require("nearfield.plot.figure").plot(draw, self, path, given)
 end
 
 ---@param settings table

@@ -116,10 +116,11 @@ function Classes:frame()
 end
 
 --- A layer that shows the objects, coloured by class.
+---@param path? string|table a PNG, SVG or PDF file to save it in
 ---@param given? table
 ---@return nearfield.Layer
-function Classes:plot(given)
-  return require("nearfield.graph.pictures").classes(self, given)
+function Classes:plot(path, given)
+  return require("nearfield.plot.figure").plot(require("nearfield.graph.pictures").classes, self, path, given)
 end
 
 require("nearfield.methods").guard("classes", Classes)

@@ -377,10 +377,11 @@ function Graph:frame()
 end
 
 --- A layer that shows the links, as arrows unless the graph is symmetric.
+---@param path? string|table a PNG, SVG or PDF file to save it in
 ---@param given? table
 ---@return nearfield.Layer
-function Graph:plot(given)
-  return require("nearfield.graph.pictures").graph(self, given)
+function Graph:plot(path, given)
+  return require("nearfield.plot.figure").plot(require("nearfield.graph.pictures").graph, self, path, given)
 end
 
 require("nearfield.methods").guard("graph", Graph)

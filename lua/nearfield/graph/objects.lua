@@ -185,12 +185,16 @@ end
 --- Makes objects from positions and their features: the lowest level of a hierarchy.
 --- A feature has a row for each point, or names columns of a frame.
 ---@param source nearfield.Points
----@param features? table<string, nearfield.Points|string|string[]>
+---@param features? table<string, nearfield.Points|string|string[]>|string[]|string
 ---@param given? { columns?: any, missing?: string, metric?: nearfield.Metric, period?: nearfield.Period }
 ---@return nearfield.Objects
 function objects.field(source, features, given)
-  features = options.argument(FIELD.who, features, { "the features", "table", default = {} })
-  return objects.read(FIELD.who, source, features, FIELD:check(given))
+  features = options.argument(FIELD.who, features, { "the features", "table|string", default = {} })
+  local named = {}
+  for key, value in pairs(type(features) == "string" and { features } or features) do
+    named[math.type(key) and type(value) == "string" and value or key] = value
+  end
+  return objects.read(FIELD.who, source, named, FIELD:check(given))
 end
 
 --- Objects themselves, or bare points as objects.
@@ -318,10 +322,11 @@ function Objects:frame()
 end
 
 --- A layer that shows the objects, or with `arrows` one of their features.
+---@param path? string|table a PNG, SVG or PDF file to save it in
 ---@param given? table
 ---@return nearfield.Layer
-function Objects:plot(given)
-  return require("nearfield.graph.pictures").objects(self, given)
+function Objects:plot(path, given)
+  return require("nearfield.plot.figure").plot(require("nearfield.graph.pictures").objects, self, path, given)
 end
 
 require("nearfield.methods").guard("objects", Objects)

@@ -1,11 +1,15 @@
 --- Levels as layers of a figure.
 local arrays = require "nearfield.data.array"
+local cells = require "nearfield.graph.cells"
 local checks = require "nearfield.graph.checks"
+local export = require "nearfield.graph.export"
 local layer = require "nearfield.plot.layer"
 local options = require "nearfield.options"
 local plot = require("nearfield.plot.api").plot
 
 local pictures = {}
+
+local MOST_CELLS_FOR_EACH_POINT = 4
 
 local COMMON = {
   { "axes", "list", default = { 1, 2 }, help = "the two coordinates to show" },
@@ -44,7 +48,8 @@ end
 ---@return nearfield.Layer
 local function labelled(drawn, objects, given)
   local axes = given and given.axes or COMMON[1].default
-  if objects.names then drawn.names = { objects.names[axes[1]], objects.names[axes[2]] } end
+  local names, values = export.axis_names(objects), given and given.values
+  drawn.names = { names[axes[1]], names[axes[2]], type(values) == "string" and values or nil }
   return drawn
 end
 
@@ -80,6 +85,23 @@ local function draw_outlines(objects, outlines, style, flatten)
   return plot.lines(flatten(vertices), style)
 end
 
+--- Values on a grid as its cells. Beyond the plane, a cell shows the greatest value behind it.
+---@param objects nearfield.Objects
+---@param values nearfield.Array
+---@param given table
+---@return nearfield.Layer?
+local function draw_cells(objects, values, given)
+  local grid, axes = objects.kind == "point" and objects:grid(), given.axes or COMMON[1].default
+  if not grid or objects.dimension == 1 or axes[1] == axes[2] or values:is_matrix() then return nil end
+  local across, up = grid.axes[axes[1]].lines, grid.axes[axes[2]].lines
+  if math.min(across, up) == 1 or across * up > MOST_CELLS_FOR_EACH_POINT * #objects then return nil end
+  local places = grid.points:column(axes[2]) * across + grid.points:column(axes[1]) + 1
+  local drawn = labelled(plot.heatmap(values:astype("number"):reduce(places, "max", across * up):reshape(up, across),
+    { x = cells.lines(objects, axes[1]):slice(2, -2), y = cells.lines(objects, axes[2]):slice(2, -2) }), objects, given)
+  if objects.dimension > 2 then drawn.names[3] = "greatest " .. (drawn.names[3] or "value") end
+  return drawn
+end
+
 ---@param objects nearfield.Objects
 ---@param given table?
 ---@return nearfield.Layer
@@ -93,6 +115,9 @@ function pictures.objects(objects, given)
     style.arrows, style.size = nil, nil
     return labelled(plot.arrows(flatten(objects.points), flatten(vectors), style), objects, given)
   end
+  local is_plain = style.values and not (style.size or style.opacity or style.classes)
+  local map = is_plain and draw_cells(objects, style.values, given --[[@as table]])
+  if map then return map end
   local outlines = objects:outlines()
   style.scale = nil
   return labelled(outlines and draw_outlines(objects, outlines, style, flatten)
@@ -104,8 +129,13 @@ end
 ---@return nearfield.Layer
 function pictures.classes(classes, given)
   local style, flatten = prepare(CLASSES, classes.objects, given)
-  style.classes = not style.color and classes.labels or nil
-  return labelled(plot.points(flatten(classes.objects.points), style), classes.objects, given)
+  -- Objects in no class go underneath.
+  local order = classes.labels:gt(0):order()
+  style.classes = not style.color and classes.labels:take(order) or nil
+  if style.size and type(style.size) ~= "number" then
+    style.size = classes.objects:feature(style.size, CLASSES.who):take(order)
+  end
+  return labelled(plot.points(flatten(classes.objects.points:take(order)), style), classes.objects, given)
 end
 
 ---@param graph nearfield.Graph

@@ -125,7 +125,12 @@ end
 ---@param known string[]
 ---@return string
 function topics.hint(name, known)
-  return errors.suggest(name:gsub("^nf%.", ""), known):match("^did you mean.*") or "help alone lists the names"
+  local word, mentions = name:gsub("^nf%.", ""), {}
+  for _, entry in ipairs(#word > 2 and catalog.names or {}) do
+    mentions[#mentions + 1] = entry.declaration.text:lower():find(word:lower(), 1, true) and entry.name or nil
+  end
+  return errors.suggest(word, known):match("^did you mean.*")
+    or mentions[1] and "see " .. table.concat(mentions, ", ") or "help alone lists the names"
 end
 
 return topics

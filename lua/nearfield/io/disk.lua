@@ -1,8 +1,11 @@
 --- Whole files and folders. `who` is the public function to name in an error.
 local errors = require "nearfield.errors"
 local native = require "nearfield.native.io"
+local options = require "nearfield.options"
 
 local disk = {}
+
+local WILDCARDS = { ["*"] = ".*", ["?"] = "[^\128-\191][\128-\191]*" }
 
 local SMALLEST_STUDY = 512
 
@@ -80,6 +83,21 @@ function disk.list(path, who)
   if not names then return errors.raise(who, "cannot list %s: %s", path, reason) end
   table.sort(names)
   return names
+end
+
+--- The paths of the files that fit a pattern such as "runs/*.csv", sorted. Its last part may hold `*` and `?`.
+---@param pattern string
+---@return string[]
+function disk.files(pattern)
+  local who, paths = "nf.files", {}
+  local folder, wanted = options.argument(who, pattern, { "the pattern", "string" }):match("^(.-)([^/]*)$")
+  local shape = wanted:gsub("%*+", "*"):gsub("%p", function(mark) return WILDCARDS[mark] or "%" .. mark end)
+  for _, name in ipairs(disk.list(folder == "" and "." or folder, who)) do
+    local is_hidden = name:find("^%.") and not wanted:find("^%.")
+    local about = not is_hidden and name:find("^" .. shape .. "$") and disk.stat(folder .. name)
+    paths[#paths + 1] = about and about.kind == "file" and folder .. name or nil
+  end
+  return paths
 end
 
 return disk

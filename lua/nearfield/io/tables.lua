@@ -25,10 +25,11 @@ local FOREIGN_SIGNATURES = {
   ["^PK\3\4"] = "a zip archive, such as .xlsx or .npz; save it as CSV or .npy",
   ["^\xD0\xCF\x11\xE0"] = "an Excel workbook; save it as CSV",
   ["^PAR1\x15"] = "a Parquet file; docs/files.md shows how to convert it",
+  ["^SQLite f"] = "a database; for a study, use nf.study(path):runs() or nearfield export",
   ["^root%z"] = "a ROOT file; docs/files.md shows how to convert it",
 }
 local FOREIGN_EXTENSIONS = { "h5", "hdf5", "hdf", "npz", "xlsx", "xls", "parquet", "root", "gz", "zip",
-  "jsonl", "ndjson" }
+  "jsonl", "ndjson", "vtk", "vtu", "nc", "mat", "fits", "png", "svg", "pdf", "html", "study" }
 local FORMAT_OF_OPTION = { separator = "csv", decimal = "csv", header = "csv", skip = "csv", names = "csv",
   na = "csv", text = "csv", encoding = "csv", dataset = "hdf5" }
 

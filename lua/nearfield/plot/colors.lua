@@ -33,7 +33,7 @@ local LEVELS = 255
 ---@return integer
 function colors.parse(who, name)
   local digits = name:match("^#(%x%x%x%x%x%x)$")
-  local color = digits and tonumber(digits, 16) or NAMED[name]
+  local color = digits and tonumber(digits, 16) or NAMED[name == "grey" and "gray" or name]
   if not color then
     errors.raise(who, 'the colour "%s" is neither "#rrggbb" nor a name; %s', name, errors.suggest(name, NAMES))
   end

@@ -121,6 +121,26 @@ end
 
 figures.save, figures.svg = Drawable.save, Drawable.svg
 
+--- How every `result:plot` ends: it saves the picture if there is a path, and returns it.
+---@param picture any
+---@param path any
+---@return any picture
+function figures.saved(picture, path)
+  if path ~= nil then picture:save(path) end
+  return picture
+end
+
+--- A `result:plot([path], [options])`.
+---@param draw fun(result: any, given: table?): any
+---@param result any
+---@param path? string|table
+---@param given? table
+---@return any picture
+function figures.plot(draw, result, path, given)
+  if type(path) == "table" and given == nil then path, given = nil, path end
+  return figures.saved(draw(result, given), path)
+end
+
 ---@class nearfield.Figure: nearfield.Drawable
 ---@field layers nearfield.Layer[]
 ---@field settings table

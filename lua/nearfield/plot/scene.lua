@@ -46,11 +46,12 @@ end
 ---@param settings table
 ---@return nearfield.plot.Axis?
 local function make_shading(layers, settings)
-  local low, high, found = math.huge, -math.huge, false
+  local low, high, found, title = math.huge, -math.huge, false, settings.colorlabel
   for _, layer in ipairs(layers) do
     if layer.values then
       local least, greatest = native.extent(layer.values, settings.colorlog)
       low, high, found = math.min(low, least), math.max(high, greatest), true
+      title = title or layer.names[3]
     end
   end
   if not found then return nil end
@@ -59,7 +60,7 @@ local function make_shading(layers, settings)
     made.high = math.max(-made.low, made.high)
     made.low = -made.high
   end
-  made.title = settings.colorlabel
+  made.title = title
   return made
 end
 

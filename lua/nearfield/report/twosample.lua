@@ -1,5 +1,4 @@
 --- The report of a two-sample test, or of several against one benchmark.
-local nf = require "nearfield"
 local options = require "nearfield.options"
 local origins = require "nearfield.study.origin"
 local page = require "nearfield.report.page"
@@ -9,7 +8,6 @@ local summary = require "nearfield.summary"
 local tellers = {}
 
 local LEVEL = 0.05
-local MOST_BARS = 20
 
 --- Adds a test's seed, options and files.
 ---@param origin nearfield.Origin
@@ -48,7 +46,7 @@ function tellers.test(report, test, settings)
   local verdict = test.p <= LEVEL and "The samples differ" or "The test finds no difference between the samples"
   report.title = "Two-sample test"
   report.finding = ("%s at the 5%% level (%s)%s."):format(verdict, significance.describe(test), where(regions))
-  report.pictures = page.pictures(test:plot(nil, { regions = regions or {} }),
+  report.pictures = page.pictures(test:plot { regions = regions or {} },
     "The statistic with the labels shuffled, and as observed.")
   report.pictures[2].caption = "A high score marks where the trial sample is the denser."
   report.tables = page.summary_tables(test:describe() .. "\n" .. (regions and regions:describe() or ""))
@@ -59,25 +57,18 @@ end
 ---@param report nearfield.Report
 ---@param tests nearfield.TwoSamples
 function tellers.tests(report, tests)
-  local ranked, differing, names, heights = table.move(tests, 1, #tests, 1, {}), 0, {}, {}
-  table.sort(ranked, function(a, b)
-    if a.corrected_p ~= b.corrected_p then return a.corrected_p < b.corrected_p end
-    return math.abs(a.standardized) > math.abs(b.standardized)
-  end)
+  local differing = 0
   for _, result in ipairs(tests) do
     differing = differing + (result.corrected_p <= LEVEL and 1 or 0)
     if result.test then add_origin(report.origin, rawget(result.test, "samples")) end
   end
-  for i = 1, math.min(#ranked, MOST_BARS) do names[i], heights[i] = tostring(ranked[i].name), ranked[i].standardized end
-  local first = ranked[1]
+  local first = require("nearfield.twosample.many").ranked(tests)[1]
   report.title = "Two-sample tests against one benchmark"
   report.finding = ("%d of %s %s from the benchmark at the 5%% level, corrected for their number; the most unusual "
     .. "is %s (%s)."):format(differing, summary.count(#tests, "trial sample"), differing == 1 and "differs" or "differ",
     first.name, significance.describe { p = first.corrected_p, z = first.z, at_floor = first.at_floor })
-  report.pictures = page.pictures(
-    nf.plot.figure { nf.plot.bars(names, heights), xlabel = "trial sample", ylabel = "standardized TS" },
-    "The most unusual samples, in standard deviations of the null.")
-  for _, picture in ipairs(first.test and page.pictures(first.test:plot(nil, { regions = {} })) or {}) do
+  report.pictures = page.pictures(tests:plot(), "The most unusual samples, in standard deviations of the null.")
+  for _, picture in ipairs(first.test and page.pictures(first.test:plot { regions = {} }) or {}) do
     picture.caption = ("The test of %s."):format(first.name)
     table.insert(report.pictures, picture)
   end

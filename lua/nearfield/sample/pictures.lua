@@ -70,9 +70,8 @@ local function map(view, runs, layers)
 end
 
 ---@param found nearfield.Found
----@param path? string
 ---@return any panels
-function pictures.plot(found, path)
+function pictures.plot(found)
   local view, figures = found.view, {}
   if not view.measured then errors.raise("found:plot", "no run has succeeded, so there is nothing to draw") end
   local runs, goal = runs_of(view), view.sampler.goal
@@ -91,9 +90,7 @@ function pictures.plot(found, path)
   end
   figures[#figures + 1] = nf.plot.figure { nf.plot.points(runs.numbers, runs.values), xlabel = "run",
     ylabel = output_name(view) }
-  local panels = nf.plot.panels(figures)
-  if path then panels:save(path) end
-  return panels
+  return nf.plot.panels(figures)
 end
 
 return pictures

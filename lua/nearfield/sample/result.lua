@@ -41,10 +41,10 @@ function Found:frame()
 end
 
 --- A picture of the model, the runs and the goal's answer, saved if a path is given.
----@param path? string
+---@param path? string a PNG, SVG or PDF file to save it in
 ---@return any panels
 function Found:plot(path)
-  return require("nearfield.sample.pictures").plot(self, path)
+  return require("nearfield.plot.figure").saved(require("nearfield.sample.pictures").plot(self), path)
 end
 
 ---@param sampler nearfield.Sampler

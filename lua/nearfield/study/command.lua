@@ -47,6 +47,7 @@ end
 ---@param given table the program and its arguments, then options
 ---@return nearfield.Program
 function commands.command(given)
+  if type(given) == "string" then errors.raise(WHO, 'give a list of words, as in { "./simulate", "{x}" }') end
   local words, named = {}, {}
   for key, value in pairs(options.argument(WHO, given, { "the command", "table" })) do
     if math.type(key) == "integer" then words[key] = value else named[key] = value end

@@ -38,6 +38,9 @@ function recipes.recipe(path, given)
   options.argument(WHO, path, { "the path", "string" })
   local self = setmetatable({ path = path, declared = {}, names = {}, settings = SCHEMA:check(given) }, Recipe)
   if files.kind(path) ~= "file" then errors.raise(WHO, "there is no file %s", path) end
+  if not path:find("%.lua$") and not loadfile(path, "t") then
+    errors.raise(WHO, "%s is not Lua; to sweep another program, see nf.command, or try nearfield new sweep", path)
+  end
   local declaration = parameters.inspect(path) or errors.raise(WHO, "%s does not call nf.parameters", path)
   for i, option in ipairs(declaration.options) do self.declared[option[1]], self.names[i] = option, option[1] end
   return self

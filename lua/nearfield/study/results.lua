@@ -98,7 +98,8 @@ function results.frame(runs, extra)
   for j, name in ipairs(names) do columns[j] = to_column(lists[name], #runs, name) end
   local failures, failed = describe_failures(runs)
   notes[#notes + 1] = failures
-  local frame = frames.assemble("nf.sweep", names, columns, { notes = notes }) --[[@as nearfield.Runs]]
+  local about = { notes = notes, _outputs = outputs }
+  local frame = frames.assemble("nf.sweep", names, columns, about) --[[@as nearfield.Runs]]
   frame.failed, frame.parameters, frame.outputs = failed, parameters, outputs
   return frame
 end

@@ -1,4 +1,5 @@
 --- One benchmark against many trial samples, with a correction for their number.
+local collections = require "nearfield.collections"
 local counting = require "nearfield.twosample.counting"
 local errors = require "nearfield.errors"
 local nf = require "nearfield"
@@ -23,6 +24,7 @@ local UNREMARKABLE = 0.1
 -- The permutations that each further sample adds by default, so that the corrected floor stays at 0.02. Most
 -- samples then need far fewer, and stop early.
 local PERMUTATIONS_EACH, STOP_AFTER = 100, 200
+local MOST_BARS = 20
 
 ---@class nearfield.TrialResult
 ---@field name string|integer
@@ -57,17 +59,45 @@ function TwoSamples:frame()
   return nf.frame(columns):select(many.FIELDS)
 end
 
+--- The results, the most unusual first.
+---@param results nearfield.TwoSamples
+---@return nearfield.TrialResult[]
+function many.ranked(results)
+  local ranked = table.move(results, 1, #results, 1, {})
+  table.sort(ranked, function(a, b)
+    if a.corrected_p ~= b.corrected_p then return a.corrected_p < b.corrected_p end
+    return math.abs(a.standardized) > math.abs(b.standardized)
+  end)
+  return ranked
+end
+
+---@param results nearfield.TwoSamples
+---@return nearfield.Figure
+local function draw(results)
+  local ranked, names, heights = many.ranked(results), {}, {}
+  for i = 1, math.min(#ranked, MOST_BARS) do names[i], heights[i] = tostring(ranked[i].name), ranked[i].standardized end
+  return nf.plot.figure { nf.plot.bars(names, heights), xlabel = "trial sample", ylabel = "standardized TS" }
+end
+
+--- A bar for each of the most unusual samples, in standard deviations of the null.
+---@param path? string a PNG, SVG or PDF file to save it in
+---@return nearfield.Figure
+function TwoSamples:plot(path)
+  return require("nearfield.plot.figure").saved(draw(self), path)
+end
+
 --- The summary without its notes.
 ---@return string
 function TwoSamples:describe()
   local rows = { { "trial", "points", "TS", "standardized", "p", "corrected", "Z" } }
-  for i, result in ipairs(self) do
+  for i, result in ipairs(many.ranked(self)) do
     local format = result.at_floor and "≤ %.3g" or result.test and "%.3g" or "≈ %.2g"
     rows[i + 1] = { result.name, result.size, result.ts, ("%.2f"):format(result.standardized),
       format:format(result.p), format:format(result.corrected_p), ("%.2f"):format(result.z) }
   end
-  return ("%s against one benchmark, corrected by %s\n%s"):format(summary.count(#self, "trial sample"),
-    self.correction == "holm" and "Holm's method" or "false discovery rate", summary.table(rows))
+  return ("%s against one benchmark, the most unusual first, corrected by %s\n%s"):format(
+    summary.count(#self, "trial sample"), self.correction == "holm" and "Holm's method" or "false discovery rate",
+    summary.table(rows))
 end
 
 function TwoSamples:__tostring()
@@ -130,6 +160,28 @@ local function correct(results)
   results.p, results.z = ranked[1].corrected_p, ranked[1].z
 end
 
+--- The notes of all the tests. One that every sample has stands once.
+---@param remarks { name: any, notes: string[], file: string|false? }[]
+---@return string[]
+local function gather_notes(remarks)
+  local counts, notes = {}, {}
+  local function general(note, file)
+    return file and note:sub(-#file) == file and note:sub(1, -#file - 1) .. "each trial sample" or note
+  end
+  for _, each in ipairs(remarks) do
+    for _, note in ipairs(collections.union(each.notes)) do
+      counts[general(note, each.file)] = (counts[general(note, each.file)] or 0) + 1
+    end
+  end
+  for _, each in ipairs(remarks) do
+    for _, note in ipairs(each.notes) do
+      local common = general(note, each.file)
+      notes[#notes + 1] = #remarks > 1 and counts[common] == #remarks and common or ("%s: %s"):format(each.name, note)
+    end
+  end
+  return collections.union(notes)
+end
+
 --- Tests one benchmark against each of many trial samples, and corrects the p-values for their number.
 ---@param benchmark nearfield.Points
 ---@param trials nearfield.Points[]|table<string, nearfield.Points>
@@ -143,7 +195,7 @@ function many.twosamples(benchmark, trials, given)
     settings.permutations, settings.stop_after = PERMUTATIONS_EACH * #names, settings.stop_after or STOP_AFTER
   end
   counting.settle(SCHEMA.who, settings)
-  local results, lenders = setmetatable({ correction = settings.correction, notes = {} }, TwoSamples), {}
+  local results, lenders, remarks = setmetatable({ correction = settings.correction }, TwoSamples), {}, {}
   local can_lend, borrowers = settings.reuse and settings.statistic == "kl" and not settings.noise, 0
   local bar <close> = progress("samples", #names)
   for i, name in ipairs(names) do
@@ -155,10 +207,12 @@ function many.twosamples(benchmark, trials, given)
     results[i] = { name = name, size = #pair.trial.points, ts = found.ts, p = found.p, at_floor = found.at_floor,
       standardized = found.standardized, corrected_p = 1, z = 0, test = own }
     borrowers = borrowers + (borrowed and 1 or 0)
-    for _, note in ipairs(pair.notes) do table.insert(results.notes, ("%s: %s"):format(name, note)) end
+    local trial = pair.trial.input
+    remarks[i] = { name = name, notes = pair.notes, file = options.class_of(trial) == "frame" and trial:file() }
     bar:step()
   end
   correct(results)
+  results.notes = gather_notes(remarks)
   if borrowers > 0 then
     table.insert(results.notes, ("cleared %s against the null of an earlier one; each p up to %g is from its own test")
       :format(summary.count(borrowers, "sample"), UNREMARKABLE))

@@ -183,21 +183,13 @@ local function sample_panels(test, pair, settings)
 end
 
 ---@param test nearfield.TwoSample
----@param pair nearfield.Samples
----@param path? string
 ---@param given? table
 ---@return any figure
-function pictures.draw(test, pair, path, given)
-  if path ~= nil then options.argument(SCHEMA.who, path, { "the path", "string" }) end
-  local settings = SCHEMA:check(given)
+function pictures.draw(test, given)
+  local settings, pair = SCHEMA:check(given), rawget(test, "samples")
   local panels = settings.show == "null" and {} or sample_panels(test, pair, settings)
   if settings.show ~= "samples" then table.insert(panels, 1, null_panel(test)) end
-  local figure = panels[1]
-  if #panels > 1 then
-    figure = nf.plot.panels { columns = #panels == 3 and 3 or 2, table.unpack(panels) }
-  end
-  if path then figure:save(path) end
-  return figure
+  return #panels == 1 and panels[1] or nf.plot.panels { columns = #panels == 3 and 3 or 2, table.unpack(panels) }
 end
 
 return pictures

@@ -57,11 +57,11 @@ function Test:scored(regions)
 end
 
 --- The null with the observed value, and the samples coloured by score with their regions.
----@param path? string a PNG, SVG or PDF file to save it in
+---@param path? string|table a PNG, SVG or PDF file to save it in
 ---@param given? table
 ---@return any figure
 function Test:plot(path, given)
-  return require("nearfield.twosample.pictures").draw(self, self.samples, path, given)
+  return require("nearfield.plot.figure").plot(require("nearfield.twosample.pictures").draw, self, path, given)
 end
 
 --- The summary without its notes.

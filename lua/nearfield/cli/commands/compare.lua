@@ -43,15 +43,14 @@ end
 ---@param given table
 ---@param options table
 local function compare_many(given, options)
-  if given.plot or given.scored then
-    console.usage_error("%s: --plot and --scored take one trial file, not %d", WHO, #given.trial)
-  end
+  if given.scored then console.usage_error("%s: --scored takes one trial file, not %d", WHO, #given.trial) end
   local trials = {}
   for _, path in ipairs(given.trial) do trials[path] = read(path, 2, given, options) end
   local results = nf.twosamples(read(given.benchmark, 1, given, options), trials, options)
   print(given.json and json.encode(record.of_many(results)) or results:describe())
   console.notes(results.notes)
   if given.report then nf.report(results, given.report, { inputs = { given.benchmark, table.unpack(given.trial) } }) end
+  if given.plot then results:plot(given.plot) end
 end
 
 ---@param given table
@@ -78,7 +77,7 @@ end
 
 local FLAGS = {
   { "json", "boolean", help = "print the result as JSON" },
-  { "plot", "string", file = "output", help = "draw the null and the scored samples in this PNG, SVG or PDF file" },
+  { "plot", "string", file = "output", help = "draw the result in this PNG, SVG or PDF file" },
   { "report", "string", file = "output", help = "write the finding, pictures and tables to this HTML page" },
   { "scored", "string", file = "output", help = "write the trial rows to this file, with their score and region" },
   { "regions", "boolean", default = true, help = "look for regions where the samples differ" },

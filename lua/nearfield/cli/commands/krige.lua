@@ -18,6 +18,7 @@ local FIELDS = { "names", "kernel", "form", "lengths", "power", "variance", "nug
 ---@param given table
 ---@return nearfield.Frame
 local function read_frame(path, place, given)
+  if path:find("%.study$") then return nf.study(path):runs() end
   local content = reading.read(path, place, given)
   return options.class_of(content) == "frame" and content or nf.frame(content)
 end
@@ -114,7 +115,7 @@ return {
   summary = "fit a Gaussian process to a file, and predict",
   description = "Prints the fit's summary or, with --at or --grid, a CSV table of the points with their mean, "
     .. "variance and interval.",
-  arguments = { { "data", "string", help = "a table of inputs and values; or, without --y, a model from --save" } },
+  arguments = { { "data", "string", help = "a table or a .study file; or, without --y, a model from --save" } },
   flags = {
     { "y", "integer|string", help = "the column to predict, by name or number; the others are the inputs" },
     { "at", "string", file = true, help = "predict at the points in this file" },

@@ -67,6 +67,16 @@ function build.default_names(count)
   return names
 end
 
+--- Whether a table has single values under names, as one setting of a study has.
+---@param source any
+---@return boolean
+local function is_one_record(source)
+  for name, value in pairs(source) do
+    if type(name) ~= "string" or type(value) == "table" or type(value) == "userdata" then return false end
+  end
+  return next(source) ~= nil
+end
+
 local frame_schema = options.schema("nf.frame", {
   { "names", "list", help = "the names of a matrix's columns, or the columns that come first" },
 })
@@ -83,6 +93,7 @@ function build.columns(source, settings)
   if type(source) ~= "table" or type(source[1]) == "table" and source[1][1] ~= nil then
     return from_rows(source, first, who)
   end
+  if is_one_record(source) then source = { source } end
   local by_name = source[1] ~= nil and columns_of_records(source, who) or source
   local names, columns, placed = { table.unpack(first or {}) }, {}, {}
   for _, name in ipairs(names) do placed[options.argument(who, name, { "each name", "string" })] = true end

@@ -19,6 +19,7 @@ local summary = require "nearfield.summary"
 ---@field _columns table<string, nearfield.FrameColumn>
 ---@field _count integer
 ---@field _origin? nearfield.Origin
+---@field _outputs? string[] the columns that runs gave, if it comes from a study
 local Frame = {}
 local metatable = { __name = "nearfield.frame" }
 
@@ -34,7 +35,7 @@ end
 ---@param who string
 ---@param names string[]
 ---@param columns nearfield.FrameColumn[]
----@param about? { notes: string[]?, unnamed: boolean?, _origin: nearfield.Origin? } such as a parent frame
+---@param about? table its `notes`, `unnamed`, `_origin` and `_outputs`, such as a parent frame has
 ---@return nearfield.Frame
 function frames.assemble(who, names, columns, about)
   about = about or {}
@@ -50,7 +51,7 @@ function frames.assemble(who, names, columns, about)
   end
   return setmetatable({
     _names = copy(names), _columns = by_name, _count = count, _origin = about._origin,
-    notes = copy(about.notes or {}), unnamed = about.unnamed,
+    notes = copy(about.notes or {}), unnamed = about.unnamed, _outputs = about._outputs,
   }, metatable)
 end
 

@@ -192,8 +192,9 @@ function Frame:pivot(down, across, name)
 end
 
 --- Lines, bars or a heat map of one column's mean against others.
----@param given { x: string, y: string?, by: string?, kind: string? }
+---@param path? string|table a PNG, SVG or PDF file to save it in
+---@param given? { x: string, y: string?, by: string?, kind: string? }
 ---@return nearfield.Figure
-function Frame:plot(given)
-  return require("nearfield.study.chart").plot(self, given)
+function Frame:plot(path, given)
+  return require("nearfield.plot.figure").plot(require("nearfield.plot.means").plot, self, path, given)
 end

@@ -171,11 +171,11 @@ function Classifier:save(path)
 end
 
 --- A picture of the class probabilities along one input, or of the classes over two.
----@param path? string where to save it
+---@param path? string a PNG, SVG or PDF file to save it in
 ---@return any panels
 function Classifier:plot(path)
   check_self(self, "classifier:plot")
-  return require("nearfield.gp.classify.pictures").plot(self, path)
+  return require("nearfield.plot.figure").saved(require("nearfield.gp.classify.pictures").plot(self), path)
 end
 
 return models

@@ -85,12 +85,9 @@ local function maps(model)
 end
 
 ---@param model nearfield.GPClassifier
----@param path? string
 ---@return any panels
-function pictures.plot(model, path)
-  local panels = nf.plot.panels(#model.names == 1 and curves(model) or maps(model))
-  if path then panels:save(path) end
-  return panels
+function pictures.plot(model)
+  return nf.plot.panels(#model.names == 1 and curves(model) or maps(model))
 end
 
 return pictures

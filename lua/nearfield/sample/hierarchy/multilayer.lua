@@ -62,10 +62,10 @@ function Multilayer:__tostring()
 end
 
 --- Each level's importance, with its interval.
----@param path? string where to save it
+---@param path? string a PNG, SVG or PDF file to save it in
 ---@return any figure
 function Multilayer:plot(path)
-  return require("nearfield.sample.hierarchy.pictures").multilayer(self, path)
+  return require("nearfield.plot.figure").saved(require("nearfield.sample.hierarchy.pictures").multilayer(self), path)
 end
 
 --- For each draw and term, the variance that the term gives among the points: its own, less its mean covariance.

@@ -12,7 +12,7 @@ local SCHEMA = options.schema("nf.sensitivity", {
   runs.OVER, runs.LEVEL,
   { "classifier", "table", help = "options of nf.gpclassify (default: the sampler)" },
   { "jobs", "integer", min = 1, help = "how many fits run at once (default: one for each thread)" },
-  { "study", "string", help = "a folder that keeps the fits, so that they are not done again" },
+  { "study", "string", help = "a file that stores the fits, so that they are not done again" },
   options.SEED,
 })
 

@@ -86,10 +86,10 @@ function Stability:frame()
 end
 
 --- The distribution of the number of structures, and a map of the points' stability.
----@param path? string where to save it
+---@param path? string a PNG, SVG or PDF file to save it in
 ---@return any panels
 function Stability:plot(path)
-  return require("nearfield.sample.hierarchy.pictures").stability(self, path)
+  return require("nearfield.plot.figure").saved(require("nearfield.sample.hierarchy.pictures").stability(self), path)
 end
 
 --- Pushes draws of a run's field through its hierarchy, for the number of structures and each point's stability.

@@ -52,10 +52,10 @@ function Variation:__tostring()
 end
 
 --- Each source's shares, as bars.
----@param path? string where to save it
+---@param path? string a PNG, SVG or PDF file to save it in
 ---@return any figure
 function Variation:plot(path)
-  return require("nearfield.sample.hierarchy.pictures").variation(self, path)
+  return require("nearfield.plot.figure").saved(require("nearfield.sample.hierarchy.pictures").variation(self), path)
 end
 
 --- The mean square of the values about the means of their groups of rows.

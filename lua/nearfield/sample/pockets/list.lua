@@ -85,12 +85,19 @@ function Likely:frame()
   return frames.frame(columns):select(order)
 end
 
---- A layer that marks the pockets on their first two coordinates, or their values along a single one.
+---@param found nearfield.LikelyPockets
 ---@return nearfield.Layer
-function Likely:plot()
+local function draw(found)
   local x, y = {}, {}
-  for i, pocket in ipairs(self) do x[i], y[i] = pocket.at[1], pocket.at[2] or pocket.value end
+  for i, pocket in ipairs(found) do x[i], y[i] = pocket.at[1], pocket.at[2] or pocket.value end
   return require("nearfield").plot.points(x, y, { color = "red", marker = "diamond", size = 8, label = "pockets" })
+end
+
+--- A layer that marks the pockets on their first two coordinates, or their values along a single one.
+---@param path? string a PNG, SVG or PDF file to save it in
+---@return nearfield.Layer
+function Likely:plot(path)
+  return require("nearfield.plot.figure").saved(draw(self), path)
 end
 
 ---@param candidate nearfield.Candidate
@@ -159,7 +166,8 @@ local function of_model(model, settings)
   return new(finder.survey(surfaces.new(model, { low = low, width = width }), settings), { names = names,
     to_user = function(points) return points * width + low end,
     to_unit = function(points)
-      return (point_sets.like(points, { dimension = model.dimension, names = model.names }, "pockets:basin") - low) / width
+      return (point_sets.like(points, { dimension = model.dimension, names = model.names },
+        "likely_pockets:basin") - low) / width
     end })
 end
 
