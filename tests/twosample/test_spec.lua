@@ -54,6 +54,9 @@ describe("the steps", function()
 
   it("estimate densities and their ratio", function()
     support.close({ 1 / 4, 1 / 4, 1 / 8 }, nf.density({ 0, 1, 3 }, { k = 1 }))
+    local ring = nf.density({ 0, 0 / 0, 1, 3 }, { k = 1, period = 4, missing = "drop" })
+    support.close({ 1 / 4, 1 / 4, 1 / 4 }, ring:take { 1, 3, 4 })
+    assert.is_true(ring:isnan()[2])
     local queries = random:normal(5, 2)
     support.close(nf.density(t, { queries = queries }) / nf.density(b, { queries = queries }),
       nf.density_ratio(b, t, { queries = queries, scale = "none" }))

@@ -109,6 +109,9 @@ local function normalize(line, words, typed)
   for _, option in ipairs(flags.all(line)) do
     by_flag[flag_of(option)], known[#known + 1] = option, flag_of(option)
   end
+  -- A last argument OUT may be given as the other commands take it.
+  local last = line.arguments[#line.arguments]
+  local takes_out = last and last[1] == "out" and is_optional(last)
   local result, i = {}, 1
   while words[i] and words[i] ~= "--" do
     local word = words[i]
@@ -122,6 +125,8 @@ local function normalize(line, words, typed)
       typed[option[1]] = rest == "" and "true" or rest:sub(2)
     elseif option and rest == "" and words[i + 1] and not words[i + 1]:find("^%-%-") then
       result[#result + 1], i = flag .. "=" .. words[i + 1], i + 1
+    elseif flag == "--out" and not option and takes_out and (rest ~= "" or words[i + 1]) then
+      typed.out, i = rest ~= "" and rest:sub(2) or words[i + 1], i + (rest == "" and 1 or 0)
     elseif flag and not option and flag ~= "--help" then
       console.usage_error("%s: unknown option %s; %s", line.name, flag, errors.suggest(flag, known))
     else

@@ -1,7 +1,6 @@
 --- A kriging model whose predictions average over the posterior of its parameters.
 local arrays = require "nearfield.data.array"
 local describe = require "nearfield.gp.describe"
-local errors = require "nearfield.errors"
 local layouts = require "nearfield.gp.layout"
 local models = require "nearfield.gp.model"
 local options = require "nearfield.options"
@@ -105,19 +104,12 @@ function mixture.new(who, model, run, jitter, sampling)
     metatable)
 end
 
----@param self any
----@param who string
-local function check_self(self, who)
-  if getmetatable(self) ~= metatable then errors.raise(who, "call it with a colon, as %s(…)", who) end
-end
-
 --- Joint draws of the function, each under its own draw of the parameters.
 ---@param queries nearfield.Points
 ---@param given? table
 ---@return nearfield.Array
 function Sampled:draw(queries, given)
   local who = "model:draw"
-  check_self(self, who)
   require "nearfield.gp.draws"
   local settings, parts = options.schemas[who]:check(given), {}
   local count, seed = settings.n, settings.seed
@@ -134,7 +126,6 @@ end
 ---@return nearfield.Array
 function Sampled:covariance(queries, given)
   local who = "model:covariance"
-  check_self(self, who)
   local sum, means = nil, {}
   for k = 1, MEMBERS do
     local own = self.member(who, k)
@@ -151,7 +142,6 @@ end
 ---@param change fun(model: nearfield.Kriging): nearfield.Kriging
 ---@return nearfield.SampledKriging self
 local function resample(self, who, change)
-  check_self(self, who)
   local other = require("nearfield.gp.posterior_kriging").sample(who, change(self.member(who, 1):copy()), self.sampling)
   for key, value in next, other do self[key] = value end
   return self
@@ -175,7 +165,6 @@ end
 --- A model that can be added to without changing this one.
 ---@return nearfield.SampledKriging
 function Sampled:copy()
-  check_self(self, "model:copy")
   local copy = {}
   for key, value in next, self do copy[key] = value end
   return setmetatable(copy, metatable)
@@ -184,8 +173,9 @@ end
 --- Writes the model, its data and its draws as JSON, for `nf.load`.
 ---@param path string
 function Sampled:save(path)
-  check_self(self, "model:save")
   require("nearfield.gp.file").save(self.median, path, { run = self.run, options = self.sampling })
 end
+
+require("nearfield.methods").guard("model", Sampled)
 
 return mixture

@@ -3,6 +3,7 @@ local errors = require "nearfield.errors"
 local nf = require "nearfield"
 local options = require "nearfield.options"
 local points = require "nearfield.data.points"
+local space = require "nearfield.neighbors.space"
 
 local density = {}
 
@@ -10,8 +11,8 @@ local SCHEMA = options.schema("nf.density", {
   { "k", "integer", default = 5, min = 1, help = "which neighbour's distance estimates the density" },
   { "queries", "array|frame|table", help = "where to estimate it (default: at each point, without itself)" },
   { "log", "boolean", default = false, help = "return the logarithm, which many columns cannot overflow" },
-  points.COLUMNS,
-})
+  space.PERIOD,
+}, points.OPTIONS)
 
 ---@param dimension integer
 ---@return number
@@ -23,17 +24,19 @@ end
 
 --- k / (n ω r^D) in the data's units, with r the distance to the k-th neighbour. It is infinite where r is 0.
 ---@param sample nearfield.Points
----@param given? { k: integer?, queries: nearfield.Points?, log: boolean?, columns: any }
+---@param given? table
 ---@return nearfield.Array
 function density.density(sample, given)
   local who, settings = SCHEMA.who, SCHEMA:check(given)
   local x, about = points.from(sample, who, settings)
-  local queries = settings.queries and points.like(settings.queries, about, who, settings)
+  local queries, asked
+  if settings.queries then queries, asked = points.like(settings.queries, about, who, settings) end
+  local period = space.resolve(who, settings, about.dimension, about.names).periods
   local k, others = settings.k, queries and #x or #x - 1
   if k > others then errors.raise(who, "k = %d is more than the %d neighbours that there are", k, others) end
-  local radius = select(2, nf.knn(x, { k = k, queries = queries })):column(k)
+  local radius = select(2, nf.knn(x, { k = k, queries = queries, period = period })):column(k)
   local log_density = math.log(k / others) - log_unit_ball(about.dimension) - about.dimension * radius:log()
-  return settings.log and log_density or log_density:exp()
+  return points.with_dropped(settings.log and log_density or log_density:exp(), asked or about, 0 / 0)
 end
 
 return density

@@ -2,6 +2,7 @@
 local collections = require "nearfield.collections"
 local errors = require "nearfield.errors"
 local options = require "nearfield.options"
+local significance = require "nearfield.twosample.significance"
 
 local members = {}
 
@@ -30,8 +31,7 @@ for kind, own in pairs {
   kl = { K, { "lower", "number", above = 0, below = 1, help = "the share of its weight for the lower tail" } },
   henze = { K }, scan = {}, energy = {}, combined = {},
   mmd = { { "width", "number", min = 0.001, max = 10, help = "the kernel's sd over the median distance" } },
-  ["function"] = { { "tail", "string", default = "both", choices = { "both", "upper", "lower" },
-    help = "which values of the statistic count as extreme" } },
+  ["function"] = { significance.TAIL },
 } do
   SCHEMAS[kind] = options.schema("nf.twosample statistic " .. kind, own, { WEIGHT })
 end

@@ -93,18 +93,11 @@ function models.new(who, posed, fit)
   return self
 end
 
----@param self any
----@param who string
-local function check_self(self, who)
-  if getmetatable(self) ~= Classifier then errors.raise(who, "call it with a colon, as %s(…)", who) end
-end
-
 ---@param self nearfield.GPClassifier
 ---@param who string
 ---@param queries nearfield.Points
 ---@return nearfield.Array
 local function read_queries(self, who, queries)
-  check_self(self, who)
   return observations.queries(who, self.problem.data.columns, queries)
 end
 
@@ -155,7 +148,6 @@ end
 ---@return { variance: number, lengths: number[], power: number[], terms: nearfield.KernelTerm[] }
 function Classifier:likelihood()
   local who = "classifier:likelihood"
-  check_self(self, who)
   if not self.loglik then errors.raise(who, 'only method = "laplace" gives the evidence') end
   local gradient = require("nearfield.gp.classify.laplace").gradient(who, self.problem, self.fit.values)
   local terms = layouts.filled(self.problem.layout, gradient:totable())
@@ -166,7 +158,6 @@ end
 --- Writes the classifier and its data as JSON, for `nf.load`.
 ---@param path string
 function Classifier:save(path)
-  check_self(self, "classifier:save")
   require("nearfield.gp.classify.file").save(self, path)
 end
 
@@ -174,8 +165,9 @@ end
 ---@param path? string a PNG, SVG or PDF file to save it in
 ---@return any panels
 function Classifier:plot(path)
-  check_self(self, "classifier:plot")
   return require("nearfield.plot.figure").saved(require("nearfield.gp.classify.pictures").plot(self), path)
 end
+
+require("nearfield.methods").guard("classifier", Classifier)
 
 return models
