@@ -86,6 +86,8 @@ describe("nearfield export", function()
       assert.same({ 0.1 + 0.2, 1 }, { runs[1].value, runs[1].attempts })
     end
     assert.is_nil(folder:read("out.csv"):find('\n"?='))
+    support.run({ "export", "s.study", "--out", "flagged.csv" }, { folder = folder })
+    assert.equal(support.run({ "export", "s.study" }, { folder = folder }).stdout, folder:read("flagged.csv"))
     support.contains(support.run({ "export", "s.study", "./s.study" }, { folder = folder }).stderr, "given as both")
     assert.equal(4, nf.study(folder:file("s.study")).ok)
   end)

@@ -78,7 +78,7 @@ local function make_parser(line, typed)
   for _, option in ipairs(line.arguments) do
     parser:argument(option[1]:upper()):description(flags.describe(option))
       :args(is_optional(option) and "?" or option.many and "+" or 1)
-      :action(function(_, _, word) typed[option[1]] = word end)
+      :action(function(_, _, word) typed[option[1]] = word or typed[option[1]] end)
   end
   for _, option in ipairs(flags.all(line)) do
     if option[2] == "boolean" then

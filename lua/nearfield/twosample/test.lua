@@ -43,7 +43,9 @@ end
 ---@param regions? nearfield.Regions by default, `test:regions()`
 ---@return nearfield.Frame
 function Test:scored(regions)
-  if regions ~= nil then options.argument("test:scored", regions, { "the regions", "regions|list", each = "region" }) end
+  if regions ~= nil then
+    options.argument("test:scored", regions, { "the regions", "regions|list", each = "region" })
+  end
   local input, labels = self.samples.trial.input, nf.sequence(#self.scores) * 0
   for i, region in ipairs(regions or self:regions()) do labels:put(region.rows, i) end
   local is_flat = not options.class_of(input) and type(input[1]) == "number"

@@ -6,7 +6,7 @@ local errors = require "nearfield.errors"
 local options = require "nearfield.options"
 local summary = require "nearfield.summary"
 
----@class nearfield.Origin
+---@class nearfield.FrameOrigin
 ---@field file string
 ---@field first_line? integer that of row 1, when each row is one line after the last
 ---@field lines? nearfield.Array otherwise, each row's line
@@ -18,7 +18,7 @@ local summary = require "nearfield.summary"
 ---@field _names string[]
 ---@field _columns table<string, nearfield.FrameColumn>
 ---@field _count integer
----@field _origin? nearfield.Origin
+---@field _origin? nearfield.FrameOrigin
 ---@field _outputs? string[] the columns that runs gave, if it comes from a study
 local Frame = {}
 local metatable = { __name = "nearfield.frame" }
