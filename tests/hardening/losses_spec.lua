@@ -11,7 +11,8 @@ describe("nothing is lost", function()
   setup(function()
     folder = support.folder()
     for seed, name in ipairs { "b.csv", "t.csv", "data.json", "data.svg", "data.html" } do
-      nf.write(folder:file(name), nf.frame(nf.random(seed):normal(12, 2)):rename { "x", "y" })
+      nf.write(folder:file(name), nf.frame(nf.random(seed):normal(12, 2)):rename { "x", "y" },
+        { format = name:match("json$") or "csv" })
     end
     folder:write("r.lua", 'return require("nearfield").parameters { x = 1, data = "b.csv" }.x')
     support.execute({ "ln", "-s", "t.csv", "link.csv" }, { folder = folder })

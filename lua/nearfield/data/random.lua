@@ -31,12 +31,11 @@ function random.random(given)
   return setmetatable({ seed = chosen.seed, stream = "random:" .. chosen.stream, draws = 0 }, Random)
 end
 
----@param who string
 ---@param source any
 ---@return integer seed
 ---@return string stream
 ---@return integer draw
-local function next_key(who, source)
+local function next_key(source)
   source.draws = source.draws + 1
   return source.seed, source.stream, source.draws
 end
@@ -49,7 +48,7 @@ end
 ---@param columns? integer
 ---@return any
 local function draw(who, source, distribution, parameter, rows, columns)
-  local seed, stream, count = next_key(who, source)
+  local seed, stream, count = next_key(source)
   if rows == nil and columns == nil then return native.draw(seed, stream, count, distribution, parameter, 1)[1] end
   return native.draw(seed, stream, count, distribution, parameter, arrays.check_size(who, rows, columns))
 end
@@ -111,7 +110,7 @@ function Random:permutation(count, chosen)
   local who = "random:permutation"
   count = options.argument(who, count, { "the count", "integer", min = 0 })
   chosen = options.argument(who, chosen, { "the number chosen", "integer", default = count, min = 0, max = count })
-  local seed, stream, draws = next_key(who, self)
+  local seed, stream, draws = next_key(self)
   local items = native.shuffle(seed, stream, draws, count, chosen)
   return chosen == count and items or items:slice(1, chosen)
 end

@@ -102,6 +102,7 @@ models.TREND = { "trend", "table|array|frame", help = "the trend's own columns, 
 ---@param settings { trend: any }
 ---@return nearfield.Array
 function models.queries(model, who, queries, settings)
+  if getmetatable(model) ~= metatable then errors.raise(who, "call it with a colon, as %s(…)", who) end
   return observations.queries(who, model.recipe.columns, queries, settings.trend)
 end
 
