@@ -112,7 +112,8 @@ function choice.pick(view, survey_of)
     return fill(view, cloud, "fills a gap, in case the model misses a pocket")
   end
   local survey = survey_of()
-  if turn > 1 - RIDGING and #view.x > 2 then
+  -- In more dimensions nearly every run has room for a ridge beside it, and placing a pocket takes more runs.
+  if turn > 1 - RIDGING / math.max(view.dimension - 1, 1) and #view.x > 2 then
     local point, why = seek_ridge(view, survey)
     if point then return point, why --[[@as string]] end
   end
