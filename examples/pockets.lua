@@ -36,7 +36,8 @@ local drained = p.dimension == 2 and f:grid(p.quick and 20 or 80) or runs
 nf.plot.panels {
   nf.plot.figure {
     nf.plot.points(plane(runs), { values = nf.sequence(#runs), size = 5 }),
-    nf.plot.points(plane(truth), { color = "black", marker = "ring", size = 12, label = "true minima" }), pockets:plot(),
+    nf.plot.points(plane(truth), { color = "black", marker = "ring", size = 12, label = "true minima" }),
+    pockets:plot(),
     title = ("%d runs"):format(#runs), colorlabel = "run", xlabel = f.names[1], ylabel = f.names[2] or "value",
   },
   nf.plot.figure {

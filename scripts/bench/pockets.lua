@@ -5,7 +5,7 @@ local surveys = require "nearfield.sample.pockets.survey"
 local bank = dofile(arg[0]:gsub("[^/]*$", "") .. "lib/pocket_bank.lua")
 
 local p = nf.parameters {
-  "Counts the runs until every pocket is placed within 5% of each range, none is invented, and it stays so for ten runs.",
+  "Counts the runs until every pocket is placed within 5% of each range and none is invented, for ten runs on end.",
   seeds = { default = 20, min = 1 },
   first = { default = 1001, help = "the first seed" },
   most = { default = 300, min = 20, help = "a strategy that needs more runs counts as needing this many" },
@@ -32,7 +32,9 @@ function DESIGNS.variance(problem, sampler, seed)
   return function()
     local view = sampler:view()
     if view.count < #start then return start[view.count + 1] end
-    if view.count >= 1.25 * fitted or view.count < 30 then model, fitted = surveys.surface(view).model:copy(), view.count end
+    if view.count >= 1.25 * fitted or view.count < 30 then
+      model, fitted = surveys.surface(view).model:copy(), view.count
+    end
     local points = view:candidates(256)
     local mean, variance = model:predict(points)
     model:add(points:take { variance:argmax() }, { mean[variance:argmax()] })
@@ -82,7 +84,8 @@ local function count_goal(problem, seed)
     streak = bank.is_right(problem, pockets, REACH) and streak + 1 or 0
     for _, pocket in ipairs(#sampler.trials % 5 == 0 and pockets or {}) do
       local column = pocket.probability >= 0.9 and 2 or 4
-      row[column], row[column + 1] = row[column] + 1, row[column + 1] + (bank.match(problem, pocket, 2 * REACH) and 1 or 0)
+      row[column] = row[column] + 1
+      row[column + 1] = row[column + 1] + (bank.match(problem, pocket, 2 * REACH) and 1 or 0)
     end
   end
   row[1] = #sampler.trials - streak + 1

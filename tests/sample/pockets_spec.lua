@@ -31,7 +31,8 @@ local WELLS = { { -0.51, 0 }, { 0.49, 0 } }
 describe("nf.likely_pockets", function()
   local camel = nf.functions.camel
   local grid = camel:grid(14)
-  local pockets = nf.likely_pockets(nf.krige(grid, camel(grid), { kernel = "gaussian" }))
+  local smooth = nf.krige(grid, camel(grid), { kernel = "gaussian" })
+  local pockets = nf.likely_pockets(smooth)
 
   it("finds the camel's six minima, deepest first, with the persistence of a fine grid", function()
     local fine, places = camel:grid(201), {}
@@ -41,7 +42,7 @@ describe("nf.likely_pockets", function()
     for i, pocket in ipairs(pockets) do
       assert.near(camel.minima[i].value, pocket.value, 0.01)
       assert.is_true(pocket.probability > 0.95)
-      if i == 1 then assert.equal(math.huge, pocket.persistence) else assert.near(exact[i].persistence, pocket.persistence, 0.05) end
+      assert.near(math.min(exact[i].persistence, 100), math.min(pocket.persistence, 100), 0.05)
     end
   end)
 
@@ -56,7 +57,7 @@ describe("nf.likely_pockets", function()
   end)
 
   it("leaves out pockets below the persistence, and gives their basins to deeper ones", function()
-    local deep = nf.likely_pockets(nf.krige(grid, camel(grid), { kernel = "gaussian" }), { persistence = 0.5 })
+    local deep = nf.likely_pockets(smooth, { persistence = 0.5 })
     assert.equal(4, #deep)
     assert.is_true(deep:basin { { 1.6, 0.57 } }[1] > 0)
   end)
@@ -76,7 +77,7 @@ describe("nf.likely_pockets", function()
 
   it("refuses what is no model, and a wrong domain", function()
     assert.error_matches(function() nf.likely_pockets(grid) end, "nf.likely_pockets: the first argument")
-    assert.error_matches(function() nf.likely_pockets(nf.krige(grid, camel(grid), { kernel = "gaussian" }), { low = { 0 } }) end, "2 numbers each")
+    assert.error_matches(function() nf.likely_pockets(smooth, { low = { 0 } }) end, "2 numbers each")
   end)
 end)
 
@@ -141,8 +142,9 @@ describe("nf.goal.pockets", function()
   end)
 
   it("picks from the runs alone, so that a resumed loop goes on alike", function()
-    local runs = sample(nf.functions.pocket, { budget = 54 }).runs
-    local setting = nf.sampler { over = SQUARE, goal = nf.goal.pockets(), earlier = runs:slice(1, 53), budget = 1 }:ask()
+    local runs = sample(nf.functions.pocket, { spend = 54, cost = function() return 1 end }).runs
+    local setting = nf.sampler { over = SQUARE, goal = nf.goal.pockets(), earlier = runs:slice(1, 53),
+      settle = false }:ask()
     support.close({ runs:row(54).x, runs:row(54).y }, { setting.x, setting.y }, 1e-12)
   end)
 

@@ -25,7 +25,8 @@ describe("nf.goal.structure", function()
   it("needs no grid in six dimensions", function()
     local over = {}
     for name in ("abcdef"):gmatch "." do over[name] = nf.range(0, 1) end
-    local low = LAKES:with { near = function(at) return nf.aggregate(at.field, nf.near.k(8, { mode = "symmetric" })) end }
+    local nearest = nf.near.k(8, { mode = "symmetric" })
+    local low = LAKES:with { near = function(at) return nf.aggregate(at.field, nearest) end }
     local found = cases.drive({ over = over, budget = 16, start = 14,
       goal = nf.goal.structure { hierarchy = low, draws = 3 } }, function(p) return p.a - 0.3 end)
     assert.near(0.5, found.structure:labels():gt(0):mean(), 0.02)

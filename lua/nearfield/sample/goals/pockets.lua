@@ -20,7 +20,8 @@ local MOST_ROWS = 16
 local function is_sure(survey)
   for _, candidate in ipairs(survey.candidates) do
     local is_placed = candidate.probability >= SURE and math.max(table.unpack(candidate.error)) <= survey.tolerance / 2
-    if candidate.counts and not is_placed and (candidate.number or candidate.probability > UNLIKELY) then return false end
+    local is_likely = candidate.number or candidate.probability > UNLIKELY
+    if candidate.counts and is_likely and not is_placed then return false end
   end
   return true
 end
@@ -75,7 +76,7 @@ local function pockets(given)
   return goals.define {
     name = "pockets",
     start = function() return 2 end,
-    propose = function(view) return choice.pick(view, function() return surveys.expected(view, settings) end) end,
+    propose = function(view) return choice.pick(view, settings) end,
     settled = function(view) return settled(view, settings) end,
     report = function(view, found) return report(view, found, settings) end,
     layers = function(_, found) return { found.pockets[1] and found.pockets:plot() } end,

@@ -97,7 +97,8 @@ local function settled(view, settings)
   local count = stability_of(view, settings).count
   for back = 1, STEADY_RUNS do
     local earlier = view:earlier(back)
-    if not (earlier and agreement(earlier, settings) and stability_of(earlier, settings).count == count) then return nil end
+    if not (earlier and agreement(earlier, settings)) then return nil end
+    if stability_of(earlier, settings).count ~= count then return nil end
   end
   return ("%.0f%% of the draws have %s"):format(100 * share, summary.count(count, "structure"))
 end
@@ -132,7 +133,7 @@ end
 --- A score on the field's points, as a function of any points.
 ---@param mined nearfield.Mined
 ---@param values nearfield.Array
----@param points nearfield.Array
+---@param points nearfield.Points
 ---@return nearfield.Array
 local function nearest(mined, values, points)
   return values:take(nf.knn(mined.points, { k = 1, queries = points }):column(1))
@@ -149,11 +150,12 @@ local function by_draws(view, settings)
   local shares = (arrays.sequence(DOUBTED_POINTS) - 0.5) * (doubt:sum() / DOUBTED_POINTS)
   local doubted, model = mined.points:take(shares:locate(doubt:cumsum()) + 1), view.believer
   local point = view:best(function(points)
-    local shared = model:covariance(arrays.stack { doubted, points }):slice(1, #doubted):transpose():slice(#doubted + 1, -1)
+    local joint = model:covariance(arrays.stack { doubted, points })
+    local shared = joint:slice(1, #doubted):transpose():slice(#doubted + 1, -1)
     local _, variance = model:predict(points)
     return (shared * shared):sum("rows") / (variance + surrogates.noise(model) + model.jitter + 1e-300)
   end, { only = arrays.stack { doubted:unique(), view:candidates(OTHER_POINTS) } })
-  return point, ("tells most about the %.0f%% of points whose structure is in doubt"):format(100 * doubt:gt(1 - SURE):mean())
+  return point, ("tells most about the points that change their structure, %.2g%% in a draw"):format(100 * doubt:mean())
 end
 
 ---@param view nearfield.SampleView
@@ -170,7 +172,8 @@ local function by_ambiguity(view, settings)
   local point = view:best(function(points)
     return nearest(mined, ambiguity, points) * select(2, view.believer:predict(points))
   end, { only = mined.points:take(margins:isfinite()) })
-  return point, point and ("a link here beat one to another class by only %.2g"):format(nearest(mined, margins, { point })[1])
+  if not point then return nil end
+  return point, ("a link here beat one to another class by only %.2g"):format(nearest(mined, margins, { point })[1])
 end
 
 ---@param view nearfield.SampleView

@@ -4,10 +4,11 @@ local doubts = require "nearfield.sample.pockets.doubts"
 local finder = require "nearfield.sample.pockets.finder"
 local nf = require "nearfield"
 local surrogates = require "nearfield.sample.surrogate"
+local surveys = require "nearfield.sample.pockets.survey"
 
 local choice = {}
 
-local CLOUD_BY_AXIS, OTHER_POINTS, FIRST_BY_AXIS = 256, 40, 7
+local CLOUD_BY_AXIS, OTHER_POINTS, FIRST_BY_AXIS = 256, 40, 6
 -- A model knows nothing of a pocket that no run has touched, so this share of the runs only fill space.
 local FILLING, GOLDEN = 0.15, (math.sqrt(5) - 1) / 2
 local HIDDEN_WEIGHT, NEGLIGIBLE = 0.35, 0.02
@@ -17,26 +18,26 @@ local MISFIT = 0.1
 local CLOSING, CLOSING_WEIGHT = 0.35, 0.3
 -- The share of turns at which a ridge is looked for: towards how many lower runs, how far towards each, with how much
 -- room in spacings of the runs, and how far from every pocket.
-local RIDGING, RIDGE_WAYS, RIDGE_PLACES, RIDGE_ROOM, RIDGE_AWAY = 0.5, 2, { 0.3, 0.45, 0.6 }, 0.35, 0.12
+local RIDGING, RIDGE_WAYS, RIDGE_PLACES, RIDGE_ROOM, RIDGE_AWAY = 0.5, 2, { 0.3, 0.45, 0.6 }, 0.35, 0.22
 -- A run is alone if no lower one lies within so many spacings.
 local RIDGE_REACH = 1.1
-local WALL_WEIGHT = 1.1
+-- No ridge is sought from above this quantile of the runs, or where the model rules it out by so many sd.
+local RIDGE_HEIGHT, RIDGE_SCORE = 0.8, 2.5
+-- How much the distance to a wall counts as room, usually and in a steep bowl; and the runs by axis that show one.
+local WALL_WEIGHT, BOWL_WALL_WEIGHT, BOWL_FROM = 2.8, 12, 3
 
---- The room around each point. A run by a wall covers less of the domain.
----@param points nearfield.Array
----@param distances nearfield.Array to the nearest run
----@return nearfield.Array
-local function room(points, distances)
-  local dimension = select(2, points:shape())
-  return distances:minimum(points:minimum(1 - points):min("rows") * WALL_WEIGHT * math.sqrt(dimension) + 1e-6)
-end
-
+--- The widest gap. A run by a wall covers less of the domain. But values with a long upper tail come from a bowl,
+--- and runs on its steep sides tell a model most.
 ---@param view nearfield.SampleView
 ---@param cloud nearfield.Array
 ---@param why string
 ---@return number[]? point, string why
 local function fill(view, cloud, why)
-  return view:best(function(points) return room(points, view:distance(points)) end, { only = cloud }), why
+  local is_bowl = #view.x >= BOWL_FROM * view.dimension and surveys.surface(view).warp.side > 0
+  local weight = is_bowl and BOWL_WALL_WEIGHT or WALL_WEIGHT
+  return view:best(function(points)
+    return view:distance(points):minimum(points:minimum(1 - points):min("rows") * weight + 1e-6)
+  end, { only = cloud }), why
 end
 
 --- A run with no lower one near, yet by no pocket, either lies on a slope or behind a ridge that the model has
@@ -51,6 +52,7 @@ local function seek_ridge(view, survey)
   local is_lower = heights:take(near):lt(heights:as_column())
   local is_odd = is_lower:choose(1, 0):argmax("rows"):gt(view.dimension)
     | is_lower:choose(distances, math.huge):min("rows"):gt(RIDGE_REACH * spacing)
+  is_odd = is_odd & heights:le(heights:quantile(RIDGE_HEIGHT))
   for _, pocket in ipairs(survey.pockets) do is_odd = is_odd & finder.distances(x, pocket.at):gt(RIDGE_AWAY) end
   for _, row in ipairs(is_odd:find()) do
     local lower = near[row]:take(is_lower[row])
@@ -61,8 +63,13 @@ local function seek_ridge(view, survey)
     end
   end
   if not tests[1] then return nil end
-  local point, gap = view:best(function(points) return view:distance(points) end, { only = tests })
-  if not point or gap < RIDGE_ROOM * spacing then return nil end
+  local mean, variance = survey.surface.model:predict(tests)
+  local scores = (heights:take(from) - mean) / (variance:sqrt() + 1e-300)
+  local point = view:best(function(points)
+    local gaps = view:distance(points)
+    return (gaps:gt(RIDGE_ROOM * spacing) & scores:lt(RIDGE_SCORE)):choose(gaps, 0)
+  end, { only = tests })
+  if not point then return nil end
   local row = from[finder.distances(arrays.array(tests), arrays.array(point)):argmin()]
   return point, "looks for a ridge that would make a pocket near " .. view.domain:describe(x[row])
 end
@@ -76,7 +83,8 @@ local function gains(model, open, points)
   local labels, firsts = open.centres:groups()
   local all = arrays.stack { open.rims, open.centres:take(firsts), points }
   local covariance, n, rim, centre = model:covariance(all), #all, arrays.sequence(#open.rims), labels + #open.rims
-  local shared, places = (covariance:take(rim) - covariance:take(centre)):transpose(), arrays.sequence(n - #points + 1, n)
+  local shared = (covariance:take(rim) - covariance:take(centre)):transpose()
+  local places = arrays.sequence(n - #points + 1, n)
   local flat = shared:reshape(n * #rim)
   local variance = flat:take((rim - 1) * #rim + rim) - flat:take((centre - 1) * #rim + rim)
   local own = covariance:reshape(n * n):take((places - 1) * n + places):maximum(0)
@@ -99,9 +107,9 @@ end
 
 --- The next point, and why.
 ---@param view nearfield.SampleView
----@param survey_of fun(): nearfield.Survey
+---@param settings nearfield.PocketSettings
 ---@return number[]? point, string why
-function choice.pick(view, survey_of)
+function choice.pick(view, settings)
   local cloud = nf.sobol(CLOUD_BY_AXIS * view.dimension, view.dimension, { seed = view.seed })
   local made = view.count + (view.pending and #view.pending or 0)
   local turn = made * GOLDEN % 1
@@ -111,16 +119,17 @@ function choice.pick(view, survey_of)
   elseif turn < FILLING and not is_closing then
     return fill(view, cloud, "fills a gap, in case the model misses a pocket")
   end
-  local survey = survey_of()
+  local survey = surveys.expected(view, settings)
   -- In more dimensions nearly every run has room for a ridge beside it, and placing a pocket takes more runs.
   if turn > 1 - RIDGING / math.max(view.dimension - 1, 1) and #view.x > 2 then
     local point, why = seek_ridge(view, survey)
     if point then return point, why --[[@as string]] end
   end
   local known, hidden, model = doubts.known(survey), doubts.hidden(survey, cloud), survey.surface.model
-  if known.total + hidden.total < NEGLIGIBLE then return fill(view, cloud, "fills a gap, as the model has no doubts") end
+  if known.total + hidden.total < NEGLIGIBLE then return fill(view, cloud, "fills a gap, as nothing is in doubt") end
   local weight = HIDDEN_WEIGHT * math.sqrt(math.min(hidden.total, 1)) * (is_closing and CLOSING_WEIGHT or 1)
-  local open = { rims = arrays.stack { known.rims, hidden.rims }, centres = arrays.stack { known.centres, hidden.centres },
+  local open = { total = known.total + hidden.total, rims = arrays.stack { known.rims, hidden.rims },
+    centres = arrays.stack { known.centres, hidden.centres },
     weights = arrays.stack { known.weights, hidden.weights * weight } }
   local leading = open.weights:order { descending = true }:slice(1, math.min(#open.weights, OTHER_POINTS))
   local least_distance = surrogates.noise(model) > 0 and 0 or survey.tolerance / 5

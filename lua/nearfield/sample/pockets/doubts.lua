@@ -7,13 +7,13 @@ local doubts = {}
 
 local MOST_KNOWN, MOST_HIDDEN, MOST_HIDING_PLACES = 40, 80, 100
 -- The weights of a candidate's boxes, from the one that places it to the one that only shows it to exist.
-local INNER, MIDDLE, OUTER = 0.15, 1, 0.6
+local INNER, MIDDLE, OUTER = 0.2, 1, 0.6
 -- A candidate is taken to be at least this likely. The factor is for each wall that it touches: a model's mean
 -- falls back to its trend beyond the runs, so it often has false minima there.
 local BENEFIT, AT_WALL = 0.4, 0.05
 -- Placing a sure pocket can wait, because later runs nearby do part of it for nothing.
-local DEFER = 0.8
--- A hiding place's box, in spacings of the runs and at most; and the factor on scores there, where the model is guessing.
+local DEFER = 0.6
+-- A hiding place's box, in spacings of the runs and at most; and the factor on scores there, which are guesses.
 local REACH, WIDEST_REACH, DISTRUST = 0.7, 0.2, 0.7
 
 ---@class nearfield.Doubts
@@ -41,7 +41,8 @@ function doubts.known(survey)
   for i, candidate in ipairs(survey.candidates) do
     local walls = (candidate.at:le(0) | candidate.at:ge(1)):sum()
     local depth = candidate.persistence < survey.persistence and candidate.persistence / survey.persistence or 1
-    local worth = depth * math.max(candidate.probability, BENEFIT * AT_WALL ^ walls) * (1 - DEFER * candidate.probability ^ 2)
+    local worth = depth * math.max(candidate.probability, BENEFIT * AT_WALL ^ walls)
+      * (1 - DEFER * candidate.probability ^ 2)
     stars[i] = candidate.star
     weights[i] = nf.normal.cdf(-arrays.array(candidate.scores):abs()) * worth
       * arrays.array { 0, INNER, MIDDLE, OUTER * (1 - candidate.probability) }:take(box)

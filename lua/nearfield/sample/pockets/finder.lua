@@ -162,7 +162,9 @@ end
 ---@return nearfield.Array
 local function pockets_at(survey, ends)
   local numbers = {}
-  for i, candidate in ipairs(survey.candidates) do numbers[i] = candidate.number or numbers[candidate.spills_to] or 0 end
+  for i, candidate in ipairs(survey.candidates) do
+    numbers[i] = candidate.number or numbers[candidate.spills_to] or 0
+  end
   return arrays.array(numbers):astype("integer"):take(nf.knn(survey.minima, { k = 1, queries = ends }):column(1))
 end
 

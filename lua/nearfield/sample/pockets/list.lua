@@ -8,6 +8,7 @@ local point_sets = require "nearfield.data.points"
 local summary = require "nearfield.summary"
 local surfaces = require "nearfield.sample.pockets.surface"
 local surveys = require "nearfield.sample.pockets.survey"
+local user_models = require "nearfield.sample.user_model"
 
 local lists = {}
 
@@ -142,7 +143,7 @@ function lists.of_view(view, settings)
   local domain = view.domain
   return new(surveys.of(view, settings), { names = domain.names,
     to_user = function(points) return domain:to_user(points) end,
-    to_unit = function(points) return domain:to_unit(require("nearfield.sample.user_model").numbers(domain, points)) end,
+    to_unit = function(points) return domain:to_unit(user_models.numbers(domain, points)) end,
     parameters = function(point) return domain.space:from_unit(point) end })
 end
 
@@ -159,15 +160,15 @@ local function of_model(model, settings)
   local low = settings.low and point_sets.values(settings.low, who, 'option "low"') or model.x:min("columns")
   local high = settings.high and point_sets.values(settings.high, who, 'option "high"') or model.x:max("columns")
   if #low ~= model.dimension or #high ~= model.dimension or high:le(low):any() then
-    errors.raise(who, '"low" and "high" need %s each, with "low" below "high"', summary.count(model.dimension, "number"))
+    errors.raise(who, '"low" and "high" need %s each, with "low" the lower', summary.count(model.dimension, "number"))
   end
   for j = 1, model.dimension do names[j] = model.names and model.names[j] or "x" .. j end
   local width = high - low
   return new(finder.survey(surfaces.new(model, { low = low, width = width }), settings), { names = names,
     to_user = function(points) return points * width + low end,
     to_unit = function(points)
-      return (point_sets.like(points, { dimension = model.dimension, names = model.names },
-        "likely_pockets:basin") - low) / width
+      local about = { dimension = model.dimension, names = model.names }
+      return (point_sets.like(points, about, "likely_pockets:basin") - low) / width
     end })
 end
 
@@ -179,7 +180,7 @@ function lists.likely_pockets(source, given)
   local who, settings = SCHEMA.who, SCHEMA:check(given)
   options.argument(who, source, { "the first argument", "kriging|found" })
   if options.class_of(source) == "kriging" then return of_model(source --[[@as nearfield.Kriging]], settings) end
-  if settings.low or settings.high then errors.raise(who, 'a sampling has its own domain, so give no "low" or "high"') end
+  if settings.low or settings.high then errors.raise(who, 'a sampling has its own domain: give no "low" or "high"') end
   if not source.view.measured then errors.raise(who, "no run has succeeded") end
   return lists.of_view(source.view, settings)
 end
