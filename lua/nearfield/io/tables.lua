@@ -29,7 +29,7 @@ local FOREIGN_SIGNATURES = {
   ["^root%z"] = "a ROOT file; docs/files.md shows how to convert it",
 }
 local FOREIGN_EXTENSIONS = { "h5", "hdf5", "hdf", "npz", "xlsx", "xls", "parquet", "root", "gz", "zip",
-  "jsonl", "ndjson", "vtk", "vtu", "nc", "mat", "fits", "png", "svg", "pdf", "html", "study" }
+  "jsonl", "ndjson", "vtk", "vtu", "nc", "mat", "fits", "png", "svg", "pdf", "html" }
 local FORMAT_OF_OPTION = { separator = "csv", decimal = "csv", header = "csv", skip = "csv", names = "csv",
   na = "csv", text = "csv", encoding = "csv", dataset = "hdf5" }
 
