@@ -56,3 +56,21 @@ for rows in (1000, 1_000_000):
         nested = m.tolist()
         case.lua("return nf.array(nested)", setup="nested = m:totable()", m=m)
         case.peer("NumPy", lambda: numpy.array(nested))
+    if case := harness.case(f"a loop over values, {rows:,} rows", target=1):
+        case.lua("local a, sum = a, 0 for i = 1, #a do sum = sum + a[i] end return sum", a=a)
+        case.peer("NumPy", lambda: sum(a[i] for i in range(rows)))
+
+# Both sides spend their time in OpenBLAS.
+for side in (20, 1000):
+    m, v = generator.normal(size=(side, side)), generator.normal(size=side)
+    tall, symmetric = generator.normal(size=(100 * side, 20)), m + m.T
+    for name, (code, peer) in {
+        "product": ("m:dot(m)", lambda: m @ m),
+        "product with a vector": ("m:dot(v)", lambda: m @ v),
+        "solve": ("m:solve(v)", lambda: numpy.linalg.solve(m, v)),
+        "least squares": ("tall:solve(tall:column(1))", lambda: numpy.linalg.lstsq(tall, tall[:, 0])),
+        "eigen": ("symmetric:eigen()", lambda: numpy.linalg.eigh(symmetric)),
+    }.items():
+        if case := harness.case(f"{name}, side {side}", target=1):
+            case.lua(f"return {code}", m=m, v=v, tall=tall, symmetric=symmetric)
+            case.peer("NumPy", peer)

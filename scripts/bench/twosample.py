@@ -8,7 +8,7 @@ ENGINE = """local pool <close> = require("nearfield.native.twosample").pool(b, t
     return pool:observed(), pool:null(1, 1, 1000)"""
 
 
-def beside_own(case, name, own, code, **inputs):
+def beside_own(case: harness.Case, name: str, own: str, code: str, **inputs: object) -> None:
     """Times `code` against other code of ours."""
     case.lua(own, **inputs)
     case.peer_seconds(name, case.seconds)

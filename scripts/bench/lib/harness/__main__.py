@@ -13,13 +13,15 @@ import harness
 from harness import program, report
 
 SUITES = sorted(path for kind in ("py", "lua") for path in (program.ROOT / "scripts/bench").glob("*." + kind))
+TIMINGS = [path for path in SUITES if path.suffix == ".py" and path.stem != "kriging_accuracy"]
 
 
-def parse(words):
+def parse(words: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="scripts/bench/run")
     parser.add_argument("suites", nargs="*")
     parser.add_argument("--only", action="append", default=[])
     parser.add_argument("--threads", type=int, default=len(os.sched_getaffinity(0)))
+    parser.add_argument("--studies", action="store_true")
     parser.add_argument("--list", action="store_true")
     split = words.index("--") if "--" in words else len(words)
     options = parser.parse_args(words[:split])
@@ -28,11 +30,11 @@ def parse(words):
     for name in options.suites:
         found = [path for path in SUITES if name in (path.stem, path.name)]
         named += found or parser.error(f"there is no suite {name}; see --list")
-    options.suites = named or SUITES
+    options.suites = named or [path for path in SUITES if options.list or (path in TIMINGS) != options.studies]
     return options
 
 
-def level_the_field(threads):
+def level_the_field(threads: int) -> None:
     """Gives the peers Nearfield's threads and BLAS kernel, before any of them loads, and says which."""
     for name in ("OMP", "OPENBLAS", "NUMBA"):
         os.environ[name + "_NUM_THREADS"] = str(threads)
@@ -49,7 +51,7 @@ def level_the_field(threads):
         print(f"peers: NumPy {numpy.__version__}, {blas['internal_api']} {blas['version']}", blas.get("architecture"))
 
 
-def run_suite(path, options):
+def run_suite(path: Path, options: argparse.Namespace) -> bool:
     """Returns whether the suite ran to its end."""
     print(f"\n{path.name}", flush=True)
     if path.suffix == ".lua":
@@ -62,7 +64,7 @@ def run_suite(path, options):
     return True
 
 
-def main():
+def main() -> int:
     options = parse(sys.argv[1:])
     if options.list:
         print("\n".join(path.name for path in options.suites))

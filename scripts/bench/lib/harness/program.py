@@ -7,25 +7,26 @@ import os
 import subprocess
 import tempfile
 from pathlib import Path
+from typing import Any
 
 ROOT = Path(__file__).resolve().parents[4]
 PROGRAM = str(ROOT / "build/nearfield")
 
 
 @functools.cache
-def _scratch():
+def _scratch() -> tempfile.TemporaryDirectory:
     return tempfile.TemporaryDirectory(prefix="nearfield-bench.")
 
 
-def scratch_folder():
+def scratch_folder() -> Path:
     return Path(_scratch().name)
 
 
-def output(*arguments):
+def output(*arguments: object) -> str:
     return subprocess.run([PROGRAM, *map(str, arguments)], check=True, stdout=subprocess.PIPE, text=True).stdout
 
 
-def _literal(value, folder):
+def _literal(value: Any, folder: str) -> str:
     """Lua source for a value. An array goes through a .npy file."""
     import numpy  # not before the thread count and BLAS kernel are set
 
@@ -50,7 +51,7 @@ def _literal(value, folder):
     return "{" + ", ".join(items) + "}"
 
 
-def time_lua(code, setup, result, inputs, limits):
+def time_lua(code: str, setup: str, result: str | None, inputs: dict, limits: dict) -> tuple[float, int, Any]:
     """Returns the best seconds, the peak bytes of the process, and the value of `result`."""
     import numpy
 
