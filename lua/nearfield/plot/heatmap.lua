@@ -60,6 +60,19 @@ local function cell_of_each_pixel(centers, along, pixels)
   return arrays.stack { none, order, none }:take(passed + 1)
 end
 
+--- How many pixels to make along an axis: one for each cell, if stretching those puts every edge in its place.
+---@param centers nearfield.Array
+---@param along nearfield.plot.Axis
+---@param pixels integer
+---@return integer
+local function fewest_pixels(centers, along, pixels)
+  local count = #centers
+  if count == 1 or count >= pixels then return pixels end
+  local edges = edges_of(centers:sort(), along.log)
+  local shares = ((along.log and edges:log10() or edges) - along.low) / (along.high - along.low)
+  return (shares - arrays.linspace(0, 1, count + 1)):abs():max() < 0.25 / pixels and count or pixels
+end
+
 --- Cell (i, j) of the matrix is drawn at x[j], y[i]. A NaN is left clear.
 ---@param matrix nearfield.Points
 ---@param given? table
@@ -81,6 +94,9 @@ function heatmap.heatmap(matrix, given)
 
   function self.paint(inside, scene)
     local width, height = inside:pixels()
+    if inside.page.format.stretches_sharply then
+      width, height = fewest_pixels(x, scene.x, width), fewest_pixels(y, scene.y, height)
+    end
     local across, up = cell_of_each_pixel(x, scene.x, width), cell_of_each_pixel(y, scene.y, height)
     local shown = self.values:take(up:minimum(rows)):columns(across:minimum(columns))
     shown = (across:gt(columns) | up:gt(rows):as_column()):choose(0 / 0, shown)

@@ -21,6 +21,7 @@ end
 ---@field terminal fun(width: integer, height: integer): string
 ---@field marker number the diameter of a marker of point size 1
 ---@field ending string what a whole file has near its end
+---@field stretches_sharply? boolean whether a small bitmap keeps its edges; viewers of the others blur it
 ---@field tidy? fun(picture: string): string
 
 ---@type table<string, nearfield.plot.Format>
@@ -31,7 +32,7 @@ page.FORMATS = {
       return canvas.command("pngcairo rounded size %s,%s fontscale %s linewidth %s pointscale %s",
         math.floor(width * zoom + 0.5), math.floor(height * zoom + 0.5), 0.75 * zoom, zoom, zoom)
     end,
-    marker = 6, ending = "IEND",
+    marker = 6, ending = "IEND", stretches_sharply = true,
   },
   pdf = {
     terminal = function(width, height)
