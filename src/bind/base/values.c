@@ -255,15 +255,7 @@ static int type_name(lua_State *L) {
   return 1;
 }
 
-// ---- Single values. The first upvalue of these is the metatable, for a quick check of type. ----
-
-static nf_array *check_self(lua_State *L) {
-  if (!lua_getmetatable(L, 1) || !lua_rawequal(L, -1, lua_upvalueindex(1)) ||
-      lua_type(L, 1) != LUA_TUSERDATA)
-    luaL_typeerror(L, 1, "array");
-  lua_pop(L, 1);
-  return lua_touserdata(L, 1);
-}
+// ---- Single values ----
 
 static size_t check_position(lua_State *L, int index, size_t count, const char *who,
                              const char *axis) {
@@ -284,13 +276,13 @@ static size_t check_place(lua_State *L, const nf_array *array, bool has_column, 
 }
 
 static int get(lua_State *L) {
-  const nf_array *array = check_self(L);
+  const nf_array *array = nf_lua_check_any_array(L, 1);
   push_value(L, array, check_place(L, array, !lua_isnoneornil(L, 3), "array:get"));
   return 1;
 }
 
 static int set(lua_State *L) {
-  nf_array *array = check_self(L);
+  nf_array *array = nf_lua_check_any_array(L, 1);
   if (nf_lua_is_view(array))
     nf_lua_check_writable(L, 1, "array:set");
   const int value = lua_gettop(L) > 3 ? 4 : 3;
@@ -302,9 +294,9 @@ static int set(lua_State *L) {
   return 0;
 }
 
-// Calls the method `name`, from the second upvalue, with this function's arguments.
+// Calls the method `name`, from the upvalue, with this function's arguments.
 static int delegate(lua_State *L, const char *name) {
-  lua_getfield(L, lua_upvalueindex(2), name);
+  lua_getfield(L, lua_upvalueindex(1), name);
   lua_insert(L, 1);
   lua_call(L, lua_gettop(L) - 1, 1);
   return 1;
@@ -313,12 +305,12 @@ static int delegate(lua_State *L, const char *name) {
 static int index_array(lua_State *L) {
   const int kind = lua_type(L, 2);
   if (kind == LUA_TSTRING) {
-    lua_rawget(L, lua_upvalueindex(2));
+    lua_rawget(L, lua_upvalueindex(1));
     return 1;
   }
   if (kind != LUA_TNUMBER)
     return delegate(L, "take");
-  const nf_array *array = check_self(L);
+  const nf_array *array = nf_lua_check_any_array(L, 1);
   const size_t row = (size_t)lua_tointeger(L, 2) - 1;
   if (row >= array->rows)
     return 0;
@@ -332,11 +324,13 @@ static int index_array(lua_State *L) {
 }
 
 static int assign(lua_State *L) {
-  return lua_type(L, 2) == LUA_TNUMBER && !check_self(L)->is_matrix ? set(L) : delegate(L, "put");
+  return lua_type(L, 2) == LUA_TNUMBER && !nf_lua_check_any_array(L, 1)->is_matrix
+             ? set(L)
+             : delegate(L, "put");
 }
 
 static int length(lua_State *L) {
-  lua_pushinteger(L, (lua_Integer)check_self(L)->rows);
+  lua_pushinteger(L, (lua_Integer)nf_lua_check_any_array(L, 1)->rows);
   return 1;
 }
 
@@ -355,13 +349,9 @@ void nf_lua_add_values(lua_State *L) {
       {"__index", index_array}, {"__newindex", assign}, {"__len", length}, {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
   luaL_newmetatable(L, "nearfield.array");
-  lua_newtable(L);
-  lua_pushvalue(L, -2);
-  luaL_setfuncs(L, methods, 1);
+  luaL_newlib(L, methods);
   lua_pushvalue(L, -1);
   lua_setfield(L, -4, "methods");
-  lua_pushvalue(L, -2);
-  lua_insert(L, -2);
-  luaL_setfuncs(L, metamethods, 2);
+  luaL_setfuncs(L, metamethods, 1);
   lua_setfield(L, -2, "metatable");
 }

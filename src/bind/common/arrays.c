@@ -6,8 +6,12 @@ static const char ARRAY_TYPE[] = "nearfield.array";
 // Far above any machine's memory, and low enough that sizes never overflow.
 static const size_t MOST_VALUES = (size_t)1 << 36;
 
+// Marks a userdata as an array, which is quicker to check than its metatable.
+static const uint64_t ARRAY_MARK = 0xa77a9f1e1d5eed01;
+
 typedef struct {
   nf_array array;
+  uint64_t mark;
   bool is_view;
 } stored_array;
 
@@ -43,7 +47,8 @@ nf_array *nf_lua_new_like(lua_State *L, nf_type type, const nf_array *shape) {
   char *values = (char *)(stored + 1);
   values += -(uintptr_t)values % NF_ALIGNMENT;
   nf_memory_advise(values, bytes);
-  *stored = (stored_array){.array = {type, shape->is_matrix, rows, columns, {values}}};
+  *stored = (stored_array){.array = {type, shape->is_matrix, rows, columns, {values}},
+                           .mark = ARRAY_MARK};
   set_array_metatable(L);
   return &stored->array;
 }
@@ -59,7 +64,7 @@ nf_array *nf_lua_new_matrix(lua_State *L, nf_type type, size_t rows, size_t colu
 void nf_lua_push_view(lua_State *L, int owner, nf_array view) {
   owner = lua_absindex(L, owner);
   stored_array *stored = lua_newuserdatauv(L, sizeof *stored, 1);
-  *stored = (stored_array){view, true};
+  *stored = (stored_array){view, ARRAY_MARK, true};
   lua_pushvalue(L, owner);
   lua_setiuservalue(L, -2, 1);
   set_array_metatable(L);
@@ -70,11 +75,15 @@ bool nf_lua_is_view(const nf_array *array) {
 }
 
 nf_array *nf_lua_test_array(lua_State *L, int index) {
-  return luaL_testudata(L, index, ARRAY_TYPE);
+  stored_array *stored = lua_touserdata(L, index);
+  const bool is_array =
+      stored && lua_rawlen(L, index) >= sizeof *stored && stored->mark == ARRAY_MARK;
+  return is_array ? &stored->array : NULL;
 }
 
 nf_array *nf_lua_check_any_array(lua_State *L, int index) {
-  return luaL_checkudata(L, index, ARRAY_TYPE);
+  nf_array *array = nf_lua_test_array(L, index);
+  return array ? array : luaL_checkudata(L, index, ARRAY_TYPE);
 }
 
 nf_array *nf_lua_check_array(lua_State *L, int index, nf_type type) {
