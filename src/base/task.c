@@ -65,3 +65,13 @@ nf_status nf_parallel_for(nf_task *task, const char *stage, size_t count, size_t
   }
   return (nf_status)atomic_load(&task->status);
 }
+
+nf_status nf_blas_for(nf_task *task, const char *stage, size_t count, size_t grain,
+                      nf_range_body body, void *context) {
+  // OpenBLAS follows this setting on the calling thread, and is serial inside a parallel region.
+  const int threads = omp_get_max_threads();
+  omp_set_num_threads(1);
+  const nf_status status = nf_parallel_for(task, stage, count, grain, body, context);
+  omp_set_num_threads(threads);
+  return status;
+}

@@ -49,6 +49,11 @@ typedef nf_status (*nf_range_body)(void *context, size_t begin, size_t end, int 
 nf_status nf_parallel_for(nf_task *task, const char *stage, size_t count, size_t grain,
                           nf_range_body body, void *context);
 
+// The same for a body that calls BLAS, which then starts no threads of its own. BLAS would round
+// differently on each thread count.
+nf_status nf_blas_for(nf_task *task, const char *stage, size_t count, size_t grain,
+                      nf_range_body body, void *context);
+
 // Returns from the enclosing function unless `call` succeeds.
 #define NF_TRY(call)                                                                               \
   do {                                                                                             \

@@ -147,7 +147,7 @@ nf_status nf_laplace_predict(nf_task *task, const nf_laplace *laplace,
     job.float_scratch = job.normals + job.floats;
     for (size_t at = 0; at < functions * normals->count; at++)
       job.normals[at] = (float)normals->values[at];
-    status = nf_dense_for(task, "predicting", request->count, grain, forecast, &job);
+    status = nf_blas_for(task, "predicting", request->count, grain, forecast, &job);
   }
   free(job.double_scratch);
   free(job.normals);

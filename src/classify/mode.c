@@ -36,8 +36,8 @@ static nf_status multiply_rows(void *context, size_t begin, size_t end, int work
 nf_status nf_symmetric_multiply(nf_task *task, const double *matrix, size_t n, const double *rows,
                                 size_t count, double *products) {
   const size_t grain = nf_size_max(count > FEW_ROWS ? BLOCK_ROWS : 1, CHUNK_PRODUCTS / (n * n));
-  return nf_dense_for(task, NULL, count, grain, multiply_rows,
-                      &(product_job){matrix, rows, n, products});
+  return nf_blas_for(task, NULL, count, grain, multiply_rows,
+                     &(product_job){matrix, rows, n, products});
 }
 
 typedef struct {

@@ -34,7 +34,7 @@ nf_status nf_latents_order(nf_task *task, const nf_labeled *data, const double *
           ? nf_covariance_matrix(task, data->covariance, parameters, &data->sites, job.matrix)
           : NF_NO_MEMORY;
   if (status == NF_OK)
-    status = nf_dense_for(task, NULL, 1, 1, pivot, &job);
+    status = nf_blas_for(task, NULL, 1, 1, pivot, &job);
   for (size_t i = 0; status == NF_OK && i < n; i++)
     order[i] = job.pivots[i];
   free(job.matrix);

@@ -6,21 +6,10 @@
 
 #include <cblas.h>
 #include <lapacke.h>
-#include <omp.h>
 #include <string.h>
 
 // Up to WHOLE rows, one call is quicker than tiles on several threads.
 enum { TILE = 128, WHOLE = 320, CHUNK_PRODUCTS = 1 << 22 };
-
-nf_status nf_dense_for(nf_task *task, const char *stage, size_t count, size_t grain,
-                       nf_range_body body, void *context) {
-  // OpenBLAS follows this setting on the calling thread, and is serial inside a parallel region.
-  const int threads = omp_get_max_threads();
-  omp_set_num_threads(1);
-  const nf_status status = nf_parallel_for(task, stage, count, grain, body, context);
-  omp_set_num_threads(threads);
-  return status;
-}
 
 size_t nf_dense_block(size_t n) {
   return n <= 6000 ? TILE : n <= 12000 ? TILE / 2 : TILE / 4;
@@ -66,9 +55,9 @@ static nf_status update_rest(void *context, size_t begin, size_t end, int worker
 }
 
 static nf_status eliminate(nf_task *task, panel *at) {
-  NF_TRY(nf_dense_for(task, NULL, (size_t)at->rest, nf_dense_block((size_t)at->width), solve_panel,
-                      at));
-  return nf_dense_for(task, NULL, (size_t)at->rest, TILE, update_rest, at);
+  NF_TRY(nf_blas_for(task, NULL, (size_t)at->rest, nf_dense_block((size_t)at->width), solve_panel,
+                     at));
+  return nf_blas_for(task, NULL, (size_t)at->rest, TILE, update_rest, at);
 }
 
 nf_status nf_dense_extend(nf_task *task, double *matrix, size_t n, size_t known,
@@ -79,7 +68,7 @@ nf_status nf_dense_extend(nf_task *task, double *matrix, size_t n, size_t known,
   for (size_t done = known; done < n && *is_definite;) {
     const size_t width = n - done <= WHOLE ? n - done : TILE;
     panel at = {matrix + done * (n + 1), (int)n, (int)width, (int)(n - done - width), is_definite};
-    NF_TRY(nf_dense_for(task, NULL, 1, 1, factor_corner, &at));
+    NF_TRY(nf_blas_for(task, NULL, 1, 1, factor_corner, &at));
     if (*is_definite)
       NF_TRY(eliminate(task, &at));
     done += width;
@@ -126,7 +115,7 @@ static nf_status transform_rows(void *context, size_t begin, size_t end, int wor
 
 static nf_status transform(nf_task *task, triangle_job job, size_t count) {
   const size_t grain = nf_size_max(nf_dense_block(job.n), CHUNK_PRODUCTS / (job.n * job.n + 1));
-  return job.n == 0 ? NF_OK : nf_dense_for(task, NULL, count, grain, transform_rows, &job);
+  return job.n == 0 ? NF_OK : nf_blas_for(task, NULL, count, grain, transform_rows, &job);
 }
 
 nf_status nf_dense_whiten(nf_task *task, const double *factor, size_t n, double *rows,
@@ -179,8 +168,8 @@ static nf_status invert_block(void *context, size_t begin, size_t end, int worke
 }
 
 nf_status nf_dense_invert(nf_task *task, const double *factor, size_t n, double *inverse) {
-  return nf_dense_for(task, NULL, n, n > WHOLE ? nf_dense_block(n) / 2 : n, invert_block,
-                      &(inverse_job){factor, n, inverse});
+  return nf_blas_for(task, NULL, n, n > WHOLE ? nf_dense_block(n) / 2 : n, invert_block,
+                     &(inverse_job){factor, n, inverse});
 }
 
 static nf_status invert_diagonal_block(void *context, size_t begin, size_t end, int worker) {
@@ -199,8 +188,8 @@ static nf_status invert_diagonal_block(void *context, size_t begin, size_t end, 
 
 nf_status nf_dense_invert_diagonal(nf_task *task, const double *factor, size_t n,
                                    double *diagonal) {
-  return nf_dense_for(task, NULL, n, nf_dense_block(n) / 2, invert_diagonal_block,
-                      &(inverse_job){factor, n, diagonal});
+  return nf_blas_for(task, NULL, n, nf_dense_block(n) / 2, invert_diagonal_block,
+                     &(inverse_job){factor, n, diagonal});
 }
 
 typedef struct {
@@ -227,7 +216,7 @@ static nf_status subtract_rows(void *context, size_t begin, size_t end, int work
 nf_status nf_dense_subtract(nf_task *task, double *matrix, size_t n, const double *rows,
                             size_t width, double scale) {
   subtraction_job job = {matrix, rows, n, width, scale};
-  return width == 0 ? NF_OK : nf_dense_for(task, NULL, n, TILE, subtract_rows, &job);
+  return width == 0 ? NF_OK : nf_blas_for(task, NULL, n, TILE, subtract_rows, &job);
 }
 
 double nf_dense_dot(const double *a, const double *b, size_t count) {

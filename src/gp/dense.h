@@ -6,10 +6,6 @@
 
 #include "base/task.h"
 
-// nf_parallel_for for a body that calls BLAS, which then starts no threads of its own.
-nf_status nf_dense_for(nf_task *task, const char *stage, size_t count, size_t grain,
-                       nf_range_body body, void *context);
-
 // How many rows to solve at once with a factor of n rows: enough for speed, few enough to cancel.
 size_t nf_dense_block(size_t n);
 

@@ -97,7 +97,7 @@ nf_status nf_waves_add(nf_task *task, const nf_covariance *covariance, const nf_
                    nf_memory_new((size_t)task->threads * width, sizeof(double)),
                    width};
   const nf_status status =
-      job.scratch ? nf_dense_for(task, "drawing", count, BLOCK, add_block, &job) : NF_NO_MEMORY;
+      job.scratch ? nf_blas_for(task, "drawing", count, BLOCK, add_block, &job) : NF_NO_MEMORY;
   free(job.scratch);
   return status;
 }

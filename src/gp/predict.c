@@ -143,7 +143,7 @@ nf_status nf_posterior_predict(nf_task *task, const nf_process *process,
                         block,
                         width};
   const nf_status status = job.strips && job.scratch
-                               ? nf_dense_for(task, "predicting", count, block, predict_block, &job)
+                               ? nf_blas_for(task, "predicting", count, block, predict_block, &job)
                                : NF_NO_MEMORY;
   free(job.strips);
   free(job.scratch);

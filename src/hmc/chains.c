@@ -195,6 +195,5 @@ static nf_status move_one(void *context, size_t begin, size_t end, int worker) {
 }
 
 nf_status nf_chains_move(nf_task *task, nf_chains *chains, const nf_trajectory *trajectory) {
-  return nf_dense_for(task, NULL, chains->count, 1, move_one,
-                      &(move_job){task, chains, trajectory});
+  return nf_blas_for(task, NULL, chains->count, 1, move_one, &(move_job){task, chains, trajectory});
 }
