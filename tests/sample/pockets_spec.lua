@@ -123,6 +123,16 @@ describe("nf.goal.pockets", function()
     assert_places({ { -5, 0 }, { 5, 0 } }, found.pockets, 0.1)
   end)
 
+  it("puts no pocket between the items of a list", function()
+    local function f(p) return (p.x - (p.m == "a" and 0.3 or -0.4)) ^ 2 end
+    local pockets = sample(f, { over = { x = SQUARE.x, m = { "a", "b" } }, budget = 16 }).pockets
+    assert.equal(2, #pockets)
+    for _, pocket in ipairs(pockets) do
+      assert.near(0, f(pocket.parameters), 1e-3)
+      assert.near(0, pocket.value, 1e-3)
+    end
+  end)
+
   it("reports no pocket where runs fail", function()
     local found = sample(function(p) return p.x < 0.1 and two_wells(p) or nil end, { budget = 35 })
     assert_places({ WELLS[1] }, found.pockets, 0.1)

@@ -20,6 +20,12 @@ finder.OPTIONS = {
 
 ---@alias nearfield.PocketSettings { persistence: number?, tolerance: number }
 
+--- Where a pocket may lie.
+---@class nearfield.PocketLimits
+---@field allowed? fun(points: nearfield.Array): nearfield.Array
+---@field cells? nearfield.Array the step between settings along each axis, 0 if it is continuous
+---@field snap? fun(points: nearfield.Array): nearfield.Array to the nearest settings; it comes with `cells`
+
 --- A minimum of the mean. Places are in the unit cube.
 ---@class nearfield.Candidate
 ---@field at nearfield.Array
@@ -90,12 +96,19 @@ end
 --- A function that is higher all over a box's surface than at its centre has a minimum inside. So each candidate is
 --- compared with the lowest point of the mean on each face.
 ---@param survey nearfield.Survey
-local function certify(survey)
+---@param cells? nearfield.Array
+local function certify(survey, cells)
   local surface, minima, dimension = survey.surface, survey.minima, survey.surface.dimension
   local radii = { survey.tolerance, 2 * survey.tolerance, math.max(3 * survey.tolerance, WIDEST_BOX) }
   local spokes = finder.spokes(dimension, radii)
   local hubs, steps = finder.stars(minima, spokes)
   local faces, slack = hubs + steps, steps:eq(0):choose(steps:abs():max("rows"):as_column(), 0)
+  if cells then
+    -- Between two settings there is no function to compare with.
+    local is_discrete = cells:gt(0)
+    faces = hubs + is_discrete:choose((steps:abs() / cells):ceil() * cells * steps:sign(), steps)
+    slack = is_discrete:choose(0, slack)
+  end
   local stars = descent.run(surface, faces:clamp(0, 1),
     { steps = 10, low = (faces - slack):clamp(0, 1), high = (faces + slack):clamp(0, 1) })
   local rise, sd = surface:rises(stars, #spokes)
@@ -124,25 +137,30 @@ end
 ---@param surface nearfield.Surface
 ---@param from nearfield.Array
 ---@param to nearfield.Array
+---@param limits nearfield.PocketLimits
 ---@return nearfield.Array
-local function passes(surface, from, to)
+local function passes(surface, from, to, limits)
   local row = arrays.sequence(0, #from * PASS_POINTS - 1)
   local pair, share = row // PASS_POINTS + 1, (row % PASS_POINTS + 1) / (PASS_POINTS + 1)
   local line = (to - from):take(pair)
   local points, length = from:take(pair) + line * share:as_column(), line:norm("rows"):as_column()
+  local slack = length / 3
+  if limits.cells then points, slack = limits.snap(points), slack * limits.cells:eq(0):choose(1, 0) end
   local _, heights = descent.run(surface, points, { steps = 8, across = line / length,
-    low = (points - length / 3):maximum(0), high = (points + length / 3):minimum(1) })
+    low = (points - slack):maximum(0), high = (points + slack):minimum(1) })
   return heights:reshape(#from, PASS_POINTS):max("rows")
 end
 
 --- Floods the passes between near candidates, lowest first. Where two lakes meet, the shallower one ends.
 ---@param survey nearfield.Survey
-local function flood(survey)
+---@param limits nearfield.PocketLimits
+local function flood(survey, limits)
   local surface, minima, candidates = survey.surface, survey.minima, survey.candidates
   if #minima == 1 then return end
   local near = nf.aggregate(minima, nf.near.k(math.min(#minima - 1, NEAR_PASSES), { mode = "symmetric" }))
   local edges = near:union(nf.aggregate(near.objects, nf.near.spanning())):edges()
-  local heights = surface.warp.undo(passes(surface, minima:take(edges:column(1)), minima:take(edges:column(2))))
+  local from, to = minima:take(edges:column(1)), minima:take(edges:column(2))
+  local heights = surface.warp.undo(passes(surface, from, to, limits))
   local function lake(i)
     while candidates[i].spills_to do i = candidates[i].spills_to end
     return i
@@ -178,24 +196,38 @@ function finder.basins(survey, points)
   return pockets_at(survey, ends):take(labels)
 end
 
+--- Minima moved to the nearest settings and on downhill along the continuous axes, lowest first.
+---@param surface nearfield.Surface
+---@param minima nearfield.Array
+---@param limits nearfield.PocketLimits
+---@return nearfield.Array minima, nearfield.Array heights
+local function at_settings(surface, minima, limits)
+  local snapped, is_discrete = limits.snap(minima), limits.cells:gt(0)
+  local ends, heights = descent.run(surface, snapped,
+    { steps = 60, low = is_discrete:choose(snapped, 0), high = is_discrete:choose(snapped, 1) })
+  return ends:take(heights:order()), heights:sort()
+end
+
 --- Every minimum of the mean that a descent from the data or from an even spread of starts reaches.
 ---@param surface nearfield.Surface
 ---@param settings nearfield.PocketSettings
----@param allowed? fun(points: nearfield.Array): nearfield.Array where a pocket may lie
+---@param limits nearfield.PocketLimits
 ---@return nearfield.Survey
-function finder.survey(surface, settings, allowed)
+function finder.survey(surface, settings, limits)
   local spread, tolerance = nf.sobol(STARTS_PER_AXIS * surface.dimension, surface.dimension), settings.tolerance
   local levels = surface.warp.undo(surface:mean(spread))
   local starts = levels:min() < levels:max() and arrays.stack { spread, surface:sites() } or spread:slice(1, 1)
   local ends, heights, labels = descent.drain(surface, starts, tolerance)
-  local kept = distinct(ends, 0.8 * tolerance)
-  local minima, values = ends:take(kept), surface.warp.undo(heights:take(kept))
+  local bottoms = ends
+  if limits.cells then bottoms, heights = at_settings(surface, ends, limits) end
+  local kept = distinct(bottoms, 0.8 * tolerance)
+  local minima, values = bottoms:take(kept), surface.warp.undo(heights:take(kept))
   local survey = { surface = surface, minima = minima, candidates = {}, pockets = {}, tolerance = tolerance,
     persistence = settings.persistence or USUAL_PERSISTENCE * math.max(levels:quantile(0.75) - values[1], 0) }
   for i = 1, #minima do survey.candidates[i] = { at = minima:row(i), value = values[i], persistence = math.huge } end
-  certify(survey)
-  flood(survey)
-  local is_allowed = allowed and allowed(minima)
+  certify(survey, limits.cells)
+  flood(survey, limits)
+  local is_allowed = limits.allowed and limits.allowed(minima)
   for i, candidate in ipairs(survey.candidates) do
     candidate.counts = #starts > 1 and candidate.persistence >= survey.persistence and (not is_allowed or is_allowed[i])
     if candidate.counts and (i == 1 or candidate.probability >= LEAST_PROBABILITY) then

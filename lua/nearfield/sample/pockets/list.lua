@@ -14,6 +14,7 @@ local lists = {}
 
 -- Less likely minima of the mean are not worth a mention.
 local LEAST_DOUBTFUL = 0.05
+local BASIN = "likely_pockets:basin"
 
 ---@class nearfield.LikelyPocket
 ---@field at number[]
@@ -143,7 +144,7 @@ function lists.of_view(view, settings)
   local domain = view.domain
   return new(surveys.of(view, settings), { names = domain.names,
     to_user = function(points) return domain:to_user(points) end,
-    to_unit = function(points) return domain:to_unit(user_models.numbers(domain, points)) end,
+    to_unit = function(points) return domain:to_unit(user_models.numbers(domain, points, BASIN)) end,
     parameters = function(point) return domain.space:from_unit(point) end })
 end
 
@@ -164,11 +165,11 @@ local function of_model(model, settings)
   end
   for j = 1, model.dimension do names[j] = model.names and model.names[j] or "x" .. j end
   local width = high - low
-  return new(finder.survey(surfaces.new(model, { low = low, width = width }), settings), { names = names,
+  return new(finder.survey(surfaces.new(model, { low = low, width = width }), settings, {}), { names = names,
     to_user = function(points) return points * width + low end,
     to_unit = function(points)
       local about = { dimension = model.dimension, names = model.names }
-      return (point_sets.like(points, about, "likely_pockets:basin") - low) / width
+      return (point_sets.like(points, about, BASIN) - low) / width
     end })
 end
 

@@ -1,4 +1,5 @@
 --- The surface and the minima of a sampling's runs, each worked out once for a view.
+local arrays = require "nearfield.data.array"
 local finder = require "nearfield.sample.pockets.finder"
 local surfaces = require "nearfield.sample.pockets.surface"
 local warps = require "nearfield.sample.pockets.warp"
@@ -43,7 +44,11 @@ end
 ---@param settings nearfield.PocketSettings
 ---@return nearfield.Survey
 local function survey_of(view, surface, settings)
-  return finder.survey(surface, settings, function(points) return view:chance(points):ge(LEAST_CHANCE) end)
+  local cells = arrays.zeros(view.dimension)
+  for j, range in ipairs(view.domain.space.ranges) do cells[j] = 1 / (range:size() or math.huge) end
+  return finder.survey(surface, settings, { cells = cells:max() > 0 and cells or nil,
+    snap = function(points) return view.domain:snap(points) end,
+    allowed = function(points) return view:chance(points):ge(LEAST_CHANCE) end })
 end
 
 --- What the finished runs show.
