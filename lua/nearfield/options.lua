@@ -113,7 +113,7 @@ local function check_value(who, label, option, value)
       errors.suggest(value, option.choices))
   end
   for i, item in ipairs(kind == "list" and option.each and value or NOTHING) do
-    check_value(who, "%s", { ("item %d of %s"):format(i, label:format(option[1])), option.each }, item)
+    options.argument(who, item, { ("item %d of %s"):format(i, label:format(option[1])), option.each })
   end
   return kind == "integer" and math.tointeger(value) or value
 end

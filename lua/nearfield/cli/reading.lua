@@ -15,7 +15,7 @@ reading.FLAGS = {
 ---@param place integer 1 for the command's first file, 2 for any other
 ---@param given table
 ---@param columns? any
----@return nearfield.Frame|nearfield.Array
+---@return any frame or array
 function reading.read(path, place, given, columns)
   local datasets = given.dataset or {}
   local settings = { columns = columns, rows = given.rows, dataset = datasets[place] or datasets[1] }

@@ -119,8 +119,8 @@ end
 local function compute(run, name)
   local busy, reads, steps, who = run.state.busy, {}, run.hierarchy.steps, ('level "%s"'):format(name)
   if busy[name] then errors.raise(who, "it depends on itself") end
-  busy[name] = true
   local _ <close> = setmetatable({}, { __close = function() busy[name] = nil end })
+  busy[name] = true
   local value = steps[name](setmetatable({}, { __index = function(at, key)
     local found = run.parameters[key]
     if key == "field" or steps[key] then found = run[key] end

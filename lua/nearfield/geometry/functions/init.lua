@@ -174,7 +174,7 @@ for _, part in ipairs { "classic", "seeded" } do
 end
 table.sort(names)
 
-require("nearfield.methods").guard("test_function", TestFunction)
+require("nearfield.methods").guard("test_function", TestFunction --[[@as table]])
 
 return {
   --- Test functions with known minima. Call one on points, on coordinates or on a table of them.

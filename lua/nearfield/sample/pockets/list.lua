@@ -186,6 +186,6 @@ function lists.likely_pockets(source, given)
   return lists.of_view(source.view, settings)
 end
 
-require("nearfield.methods").guard("pockets", Likely)
+require("nearfield.methods").guard("likely_pockets", Likely)
 
 return lists
