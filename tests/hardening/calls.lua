@@ -81,7 +81,7 @@ local ARGUMENTS = {
   ["nf.ambiguities"] = function() return nf.flows(points(), points() + 1).classes end,
   ["nf.by.persistence"] = function() return "height", 0.1 end,
   ["nf.graph"] = function() return points(), { { 1, 2 }, { 2, 3 } } end,
-  ["nf.hierarchy"] = function() return { { "parts", function(at) return nf.aggregate(at.field, nf.near.k(2)) end } } end,
+  ["nf.hierarchy"] = function() return { { "parts", graph } } end,
   ["nf.help"] = constant "knn",
   ["nf.report"] = function() return model(), "out.html" end,
   ["nf.read"] = function() return written("in.csv", "x,t\n1,a\n2,b\n") end,
@@ -151,7 +151,7 @@ local ARGUMENTS = {
 -- By class, or for one method.
 local RECEIVERS = {
   ["sampler:withdraw"] = function() local made = sampler() asked = made:ask() return made end,
-  ["pockets:basin"] = function() return nf.likely_pockets(model()) end,
+  likely_pockets = function() return nf.likely_pockets(model()) end,
   ["array:choose"] = function() return matrix():gt(1) end, ["array:as_column"] = values,
   array = matrix, frame = frame, graph = graph, classes = classes, objects = level, model = model, sampler = sampler,
   hierarchy = constant(nf.flow_hierarchy), test_function = constant(nf.functions.branin),

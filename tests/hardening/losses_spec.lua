@@ -60,6 +60,11 @@ describe("nothing is lost", function()
     assert.same({}, support.list(folder.path, "%.part$"))
   end)
 
+  it("to runs that end just as their time does", function()
+    local runs = nf.sweep { over = { x = nf.integers(1, 20) }, run = function() return 1 end, timeout = 1e-9 }
+    assert.equal(20, #runs:where { status = "timeout" })
+  end)
+
   it("to a table that needs the reading flags", function()
     folder:write("comma.csv", "x;y\n1,000;2,000\n2,000;4,000\n3,000;6,000\n")
     support.contains(run("krige comma.csv --y y --decimal , --grid 2").stdout, "\n3.0,6.0")

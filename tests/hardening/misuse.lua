@@ -61,7 +61,7 @@ local faults <close> = assert(io.open("faults.txt", "w"))
 local trail <close> = assert(io.open("trail.txt", "w"))
 faults:setvbuf("no")
 trail:setvbuf("no")
-local tried = 0
+local tried, threads = 0, 1
 
 local function report(call, how, problem)
   faults:write(("%s, %s: %s\n"):format(call.name, how, (tostring(problem):gsub("\n.*", ""):sub(1, 240))))
@@ -76,7 +76,7 @@ local function attempt(call, how, callee, list, pool, n)
     local value = callee(table.unpack(list, 1, list.n))
     return not pool and tostring(value)
   end, PATIENCE, pool, n)
-  nf.threads(1)
+  nf.threads(threads)
   if pressed and os.clock() - started > PATIENCE + LONGEST_DELAY then report(call, how, "Ctrl-C was slow") end
   if pressed or refused > 0 then
     trail:write(("  %s\n"):format(pressed and "stopped" or ("asked for %g bytes"):format(refused)))
@@ -146,10 +146,10 @@ end
 --- Each failure is an error about memory, or is got round; and the same objects serve afterwards.
 function WAYS.memory(call)
   if call.failure then return end
-  for _, pool in ipairs { "engine", "userdata", "lua" } do
+  for _, pool in ipairs(call.pools or { "engine", "userdata", "lua" }) do
     local callee, list = call.make()
     local _, count = attempt(call, "counting", callee, list, pool)
-    local step = math.max(1, count / given.failures)
+    local step = math.max(1, count / (call.failures or given.failures))
     callee, list = call.make()
     for place = 1 + math.random() * (step - 1), count, step do
       local how = ("failing %s allocation %d"):format(pool, place // 1)
@@ -172,5 +172,11 @@ for _, call in ipairs(calls) do
     for way in given.ways:gmatch("%a+") do WAYS[way](call) end
   end
   has_begun = has_begun or call.name == given.after
+end
+threads = 2
+for name, job in pairs(given.ways:find("memory") and require "hardening.routes" or {}) do
+  math.randomseed(#name)
+  WAYS.memory { name = name, pools = { "engine" }, failures = 5 * given.failures,
+    make = function() return job, { n = 0 } end }
 end
 trail:write(("done %d\n"):format(tried))

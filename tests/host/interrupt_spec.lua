@@ -12,6 +12,14 @@ describe("Ctrl-C", function()
     ["a Lua loop"] = "while true do end",
     ["a loop of pcall"] = "while true do pcall(function() while true do end end) end",
     ["a loop of nested xpcall"] = "while true do xpcall(pcall, type, function() while true do end end) end",
+    ["a test of 10^12 permutations"] = [[
+      local nf = require "nearfield"
+      nf.twosample(nf.random(1):normal(5000, 2), nf.random(2):normal(5000, 2), { permutations = 1e12 })]],
+    ["nf.permute"] = [[
+      require("nearfield").permute({ 1, 2 }, { 3, 4 }, function() return 0 end, { permutations = 1e8 })]],
+    ["a search of many dimensions"] = [[
+      local nf = require "nearfield"
+      nf.knn(nf.random():normal(500000, 30), { k = 1 })]],
     ["a loop in a coroutine"] = "coroutine.wrap(function() while true do end end)()",
     ["a loop of coroutines"] = [[
       while true do coroutine.resume(coroutine.create(function() while true do end end)) end]],
