@@ -2,9 +2,11 @@
 
 #include "base/numbers.h"
 
+#include <errno.h>
 #include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 static bool claim_failure(nf_task *task, nf_status status) {
   int expected = NF_OK;
@@ -19,6 +21,10 @@ nf_status nf_task_fail(nf_task *task, nf_status status, const char *format, ...)
     va_end(arguments);
   }
   return status;
+}
+
+nf_status nf_task_fail_with_errno(nf_task *task) {
+  return nf_task_fail(task, NF_FAILED, "%s", strerror(errno));
 }
 
 nf_status nf_task_poll(nf_task *task, const char *stage, double fraction) {

@@ -33,6 +33,9 @@ typedef struct {
 __attribute__((format(printf, 3, 4))) nf_status nf_task_fail(nf_task *task, nf_status status,
                                                              const char *format, ...);
 
+// The same for NF_FAILED, with the system's words for errno.
+nf_status nf_task_fail_with_errno(nf_task *task);
+
 // Reports progress, and returns the failure or cancellation that should end the work, if any.
 // Safe from any thread. A loop outside nf_parallel_for calls it at least every 0.1 s of work.
 nf_status nf_task_poll(nf_task *task, const char *stage, double fraction);

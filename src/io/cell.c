@@ -7,10 +7,6 @@
 
 enum { LONGEST_RESPELT = 96 };
 
-static bool is_digit(char c) {
-  return c >= '0' && c <= '9';
-}
-
 // `words` are in lower case and end with NULL.
 static bool is_among(nf_text text, const char *const *words) {
   for (; *words; words++) {
@@ -38,7 +34,7 @@ static nf_cell_kind read_integer(const char *digits, const char *end, bool is_ne
                                  nf_cell_value *value) {
   uint64_t size = 0;
   for (const char *at = digits; at < end; at++) {
-    if (!is_digit(*at))
+    if (!nf_is_digit(*at))
       return NF_CELL_TEXT;
     if (__builtin_mul_overflow(size, 10, &size) ||
         __builtin_add_overflow(size, (uint64_t)(*at - '0'), &size))
@@ -77,7 +73,7 @@ static size_t length_of_grouping(const char *at, const char *end, char other_mar
   length += length_of_prefix(at, end, "\u00A0") + length_of_prefix(at, end, "\u202F") +
             length_of_prefix(at, end, "\u2019");
   size_t digits = 0;
-  while (at + length + digits < end && is_digit(at[length + digits]))
+  while (at + length + digits < end && nf_is_digit(at[length + digits]))
     digits++;
   return digits == 3 ? length : 0;
 }
@@ -87,7 +83,7 @@ static size_t length_of_grouping(const char *at, const char *end, char other_mar
 static const char *copy_whole_part(const char *at, const char *end, char other_mark, char **to,
                                    int *marks) {
   const char *first = at;
-  while (at < end && is_digit(*at))
+  while (at < end && nf_is_digit(*at))
     *(*to)++ = *at++;
   if (at == first || at - first > 3 || *first == '0')
     return at;
@@ -115,7 +111,8 @@ static nf_cell_kind read_respelt(nf_text text, char mark, bool mark_is_sure, nf_
   const bool has_mark = at < end && *at == mark;
   for (; at < end; at++) {
     const bool is_signed = end - at > 2 && (at[1] == '+' || at[1] == '-');
-    if (has_mark && end - at == 4 && (*at == '+' || *at == '-') && is_digit(at[-1]) && at[1] != '0')
+    if (has_mark && end - at == 4 && (*at == '+' || *at == '-') && nf_is_digit(at[-1]) &&
+        at[1] != '0')
       *to++ = 'e';
     *to++ = (*at == 'D' || *at == 'd') && (has_mark || is_signed) ? (char)'e' : *at;
   }
@@ -138,7 +135,7 @@ nf_cell_kind nf_cell_read(nf_text text, const nf_cell_style *style, nf_cell_valu
   value->number = NAN;
   if (is_missing(text))
     return NF_CELL_MISSING;
-  if (!is_digit(text.start[text.length - 1]))
+  if (!nf_is_digit(text.start[text.length - 1]))
     return NF_CELL_TEXT;
   kind = read_respelt(text, style->mark, style->mark_is_sure, value);
   if (kind != NF_CELL_TEXT || style->mark_is_sure)
@@ -156,7 +153,7 @@ bool nf_cell_is_formula(nf_text text) {
     return false;
   nf_cell_value value;
   if (*at == '+' || *at == '-')
-    return read_plain(at, end, '.', &value) == NF_CELL_TEXT || !is_digit(end[-1]);
+    return read_plain(at, end, '.', &value) == NF_CELL_TEXT || !nf_is_digit(end[-1]);
   return *at == '=' || *at == '@' || *at == '\t' || *at == '\r';
 }
 

@@ -82,17 +82,13 @@ static inline bool scale(uint64_t digits, int exponent, double *size) {
   return (double)below == (double)(below + 2);
 }
 
-static bool is_digit(char c) {
-  return (unsigned char)(c - '0') < 10;
-}
-
 // The digits in [at, end) × 10^exponent. Without a decimal mark, strtod ignores the locale.
 static double scale_with_library(const char *at, const char *end, int64_t exponent) {
   char text[DECISIVE_DIGITS + 32] = "0";
   size_t length = 1;
   bool has_more = false;
   for (; at < end; at++) {
-    if (!is_digit(*at) || (*at == '0' && length == 1))
+    if (!nf_is_digit(*at) || (*at == '0' && length == 1))
       continue;
     if (length <= DECISIVE_DIGITS) {
       text[length++] = *at;
@@ -117,7 +113,7 @@ static inline const char *read_digits(const char *at, const char *end, uint64_t 
     word = (10 * word + (word >> 8)) & 0x00FF00FF;
     sum = 10000 * sum + (uint64_t)(100 * (word & 0xFF) + (word >> 16));
   }
-  for (; at < end && is_digit(*at); at++)
+  for (; at < end && nf_is_digit(*at); at++)
     sum = 10 * sum + (uint64_t)(*at - '0');
   *digits = sum;
   return at;
@@ -130,7 +126,7 @@ static const char *read_exponent(const char *at, const char *end, int64_t *expon
   const char *first = at + 1 + (at[1] == '-' || at[1] == '+');
   const char *stop = first;
   int64_t size = 0;
-  for (; stop < end && is_digit(*stop); stop++)
+  for (; stop < end && nf_is_digit(*stop); stop++)
     size = size < LARGEST_EXPONENT ? 10 * size + (*stop - '0') : size;
   *exponent += at[1] == '-' ? -size : size;
   return stop > first ? stop : at;
@@ -152,7 +148,7 @@ static const char *read_word(const char *at, const char *end, double *value) {
 
 static ptrdiff_t count_leading_zeros(const char *at, const char *end) {
   ptrdiff_t count = 0;
-  for (; at < end && (*at == '0' || !is_digit(*at)); at++)
+  for (; at < end && (*at == '0' || !nf_is_digit(*at)); at++)
     count += *at == '0';
   return count;
 }

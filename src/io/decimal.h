@@ -11,4 +11,8 @@ const char *nf_decimal_parse(const char *begin, const char *end, char mark, doub
 // The fewest digits such that digits × 10^exponent reads as `value`, which is finite and above 0.
 uint64_t nf_decimal_shortest(double value, int *exponent);
 
+static inline bool nf_is_digit(char c) {
+  return (unsigned char)(c - '0') < 10;
+}
+
 #endif

@@ -13,10 +13,6 @@
 
 enum { SENTINEL_BYTES = 2, PIPE_BYTES = 1 << 16, LOAD_GRAIN = 2 << 20, WAIT_MILLISECONDS = 100 };
 
-static nf_status fail_with_errno(nf_task *task) {
-  return nf_task_fail(task, NF_FAILED, "%s", strerror(errno));
-}
-
 static void finish_loading(nf_input *input) {
   input->bytes[input->size] = '\n';
   input->bytes[input->size + 1] = '\0';
@@ -38,7 +34,7 @@ static nf_status load_stream(nf_task *task, nf_input *input) {
     if (got == 0)
       break;
     if (got < 0 && errno != EINTR && errno != EAGAIN)
-      return fail_with_errno(task);
+      return nf_task_fail_with_errno(task);
     input->size += got > 0 ? (size_t)got : 0;
   }
   finish_loading(input);
@@ -53,7 +49,7 @@ nf_status nf_input_open(nf_task *task, nf_input *input, const char *path) {
   input->is_open = input->descriptor >= 0;
   struct stat about;
   if (!input->is_open || fstat(input->descriptor, &about) != 0)
-    return fail_with_errno(task);
+    return nf_task_fail_with_errno(task);
   if (is_standard || !S_ISREG(about.st_mode) || about.st_size == 0)
     return load_stream(task, input);
   input->size = (size_t)about.st_size;
@@ -72,7 +68,7 @@ nf_status nf_input_copy(nf_task *task, const nf_input *input, size_t offset, siz
     if (got == 0)
       return nf_task_fail(task, NF_FAILED, "it was cut off while being read");
     if (got < 0 && errno != EINTR)
-      return fail_with_errno(task);
+      return nf_task_fail_with_errno(task);
     done += got > 0 ? (size_t)got : 0;
   }
   return NF_OK;

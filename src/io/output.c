@@ -19,14 +19,10 @@ enum {
   MOST_LINKS = 40
 };
 
-static nf_status fail_with_errno(nf_task *task) {
-  return nf_task_fail(task, NF_FAILED, "%s", strerror(errno));
-}
-
 static nf_status adopt(nf_task *task, nf_output *output, int descriptor) {
   output->descriptor = descriptor;
   output->is_open = descriptor >= 0;
-  return output->is_open ? NF_OK : fail_with_errno(task);
+  return output->is_open ? NF_OK : nf_task_fail_with_errno(task);
 }
 
 // The length of a path up to and with its last slash.
@@ -84,7 +80,7 @@ nf_status nf_output_open(nf_task *task, nf_output *output, const char *path) {
   struct stat old;
   const bool exists = stat(path, &old) == 0;
   if (exists ? access(path, W_OK) != 0 : errno != ENOENT)
-    return fail_with_errno(task);
+    return nf_task_fail_with_errno(task);
   if (exists && standard_stream(&old) >= 0)
     return adopt(task, output, fcntl(standard_stream(&old), F_DUPFD_CLOEXEC, 0));
   if (exists && !S_ISREG(old.st_mode))
@@ -112,7 +108,7 @@ nf_status nf_output_put(nf_task *task, nf_output *output, const void *bytes, siz
     const ssize_t put = write(output->descriptor, (const char *)bytes + done,
                               nf_size_min(count - done, WRITE_BYTES));
     if (put < 0 && errno != EINTR)
-      return fail_with_errno(task);
+      return nf_task_fail_with_errno(task);
     done += put > 0 ? (size_t)put : 0;
   }
   return NF_OK;
@@ -170,11 +166,11 @@ nf_status nf_output_put_rows(nf_task *task, nf_output *output, size_t rows, size
 nf_status nf_output_commit(nf_task *task, nf_output *output) {
   // An old file goes only once the new one is on the disk.
   if (output->replaces && fdatasync(output->descriptor) != 0 && errno != EINVAL)
-    return fail_with_errno(task);
+    return nf_task_fail_with_errno(task);
   output->is_open = false;
   if (close(output->descriptor) != 0 ||
       (output->draft && rename(output->draft, output->target) != 0))
-    return fail_with_errno(task);
+    return nf_task_fail_with_errno(task);
   free(output->draft);
   output->draft = NULL;
   return NF_OK;
