@@ -148,6 +148,7 @@ function gp.variogram(points, values, space, edges) end
 ---@field covariance userdata
 ---@field sites nearfield.Array from `embed`
 ---@field functions integer 1 for two classes, and otherwise one for each class
+---@field constant number added to every covariance
 ---@field labels nearfield.Array the function of each site's class, from 0; -1 for the first of two classes
 
 ---@class nearfield.native.gp.ClassPrediction

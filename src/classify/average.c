@@ -64,8 +64,8 @@ static nf_status prepare_draw(void *context, size_t begin, size_t end, int worke
   nf_strip *strip = strip_of(job, draw);
   if (!strip)
     return NF_NO_MEMORY;
-  const bool is_definite = NF_KERNEL_PICK(job->task->level, nf_single_factor)(
-      &own->factor, strip, &job->data->sites, own->row);
+  const bool is_definite =
+      NF_KERNEL_PICK(job->task->level, nf_single_factor)(&own->factor, strip, job->data, own->row);
   free(strip);
   for (size_t c = 0; c < functions; c++)
     for (size_t i = 0; i < n; i++)
@@ -86,13 +86,14 @@ static void condition(const average_job *job, const desk *own, const desk *draw,
   const nf_level level = job->task->level;
   const nf_sites *sites = &job->data->sites;
   const size_t size = draw->factor.size, rank = nf_size_min(draw->factor.rank, sites->count);
-  const double sill = nf_covariance_sill(strip->covariance, strip->parameters);
+  const double sill = nf_labeled_sill(job->data, strip->parameters);
   memset(own->row, 0, WIDTH * sizeof(double));
   for (size_t i = 0; i < rank; i++) {
     nf_strip_from_site(strip, sites, i);
     NF_KERNEL_PICK(level, nf_strip_row)(strip, queries, 0, own->row);
     for (size_t q = 0; q < WIDTH; q++)
-      own->cross[i * WIDTH + q] = (float)(own->row[q] > 1e-12 ? own->row[q] : 0);
+      own->cross[i * WIDTH + q] =
+          (float)((own->row[q] > 1e-12 ? own->row[q] : 0) + job->data->constant);
   }
   NF_KERNEL_PICK(level, nf_single_whiten)(&draw->factor, own->cross, WIDTH, WIDTH);
   NF_KERNEL_PICK(level, nf_single_multiply)

@@ -48,8 +48,9 @@ static void eliminate(const nf_factor32 *factor, bool transposed, panel matrix, 
                  .adds = true});
 }
 
-static void fill_block(const nf_factor32 *factor, nf_strip *strip, const nf_sites *sites,
+static void fill_block(const nf_factor32 *factor, nf_strip *strip, const nf_labeled *data,
                        size_t first, double *row) {
+  const nf_sites *sites = &data->sites;
   for (size_t i = first; i < first + NF_BLOCK; i++) {
     float *own = factor->values + i * factor->stride;
     if (i >= sites->count) {
@@ -58,9 +59,9 @@ static void fill_block(const nf_factor32 *factor, nf_strip *strip, const nf_site
     }
     nf_strip_from_site(strip, sites, i);
     NF_KERNEL(nf_strip_row)(strip, sites, i, row);
-    row[i] *= 1 + NF_LATENT_JITTER;
     for (size_t j = i; j < sites->count; j++)
-      own[j] = (float)(row[j] > NEGLIGIBLE ? row[j] : 0);
+      own[j] = (float)((row[j] > NEGLIGIBLE ? row[j] : 0) + data->constant);
+    own[i] = (float)((row[i] + data->constant) * (1 + NF_LATENT_JITTER));
   }
 }
 
@@ -88,14 +89,15 @@ static bool is_enough(const float *known, size_t begin, size_t end, float least)
   return true;
 }
 
-bool NF_KERNEL(nf_single_factor)(nf_factor32 *factor, nf_strip *strip, const nf_sites *sites,
+bool NF_KERNEL(nf_single_factor)(nf_factor32 *factor, nf_strip *strip, const nf_labeled *data,
                                  double *row) {
-  const double sill = nf_covariance_sill(strip->covariance, strip->parameters);
+  const nf_sites *sites = &data->sites;
+  const double sill = nf_labeled_sill(data, strip->parameters);
   float *tail = nf_factor32_tail(factor, factor->values);
   memset(tail, 0, factor->size * sizeof *tail);
   factor->rank = 0;
   do {
-    fill_block(factor, strip, sites, factor->rank, row);
+    fill_block(factor, strip, data, factor->rank, row);
     if (!factor_block(factor, factor->rank, tail)) {
       memset(factor->values, 0, factor->size * factor->stride * sizeof(float));
       return false;

@@ -80,9 +80,11 @@ static nf_status find_moments(const forecast_job *job, block *own, const double 
   const nf_laplace *laplace = job->laplace;
   const nf_labeled *data = &laplace->data;
   const size_t n = data->sites.count, functions = data->functions;
-  const double sill = nf_covariance_sill(data->covariance, laplace->parameters);
+  const double sill = nf_labeled_sill(data, laplace->parameters);
   NF_TRY(nf_covariance_cross(&own->serial, data->covariance, laplace->parameters, &data->sites,
                              queries, count, own->cross));
+  for (size_t at = 0; at < count * n; at++)
+    own->cross[at] += data->constant;
   for (size_t c = 0; c < functions; c++) {
     double *images = own->images + c * job->grain * n;
     NF_TRY(nf_task_poll(job->task, NULL, 0));

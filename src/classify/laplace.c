@@ -132,7 +132,7 @@ nf_status nf_laplace_evaluate(nf_task *task, nf_laplace *laplace, const double *
                               double tolerance) {
   const nf_labeled *data = &laplace->data;
   memcpy(laplace->parameters, parameters, data->covariance->parameter_count * sizeof(double));
-  NF_TRY(nf_covariance_matrix(task, data->covariance, parameters, &data->sites, laplace->prior));
+  NF_TRY(nf_labeled_matrix(task, data, parameters, laplace->prior));
   mirror(laplace->prior, data->sites.count);
   for (size_t i = 0; i < data->sites.count; i++)
     laplace->sharpness[i] = 1;

@@ -70,7 +70,7 @@ static nf_status place(nf_task *task, void *self, const double *parameters, bool
     return NF_NO_MEMORY;
   state->level = task->level;
   *is_valid = NF_KERNEL_PICK(state->level, nf_single_factor)(&state->factor, state->strip,
-                                                             &state->data.sites, state->row);
+                                                             &state->data, state->row);
   return NF_OK;
 }
 
@@ -150,7 +150,7 @@ static void add_pull(const latents *state, double weight, double *impulse) {
 static nf_status run(nf_task *task, void *self, double time, double fineness, double *impulse) {
   const latents *state = self;
   // The likelihood is stiffer under a larger variance. It is fixed here, so this stays reversible.
-  const double sd = sqrt(nf_covariance_sill(state->data.covariance, state->strip->parameters));
+  const double sd = sqrt(nf_labeled_sill(&state->data, state->strip->parameters));
   const size_t substeps = (size_t)fmin(1 + time * (1 + sd) / fineness, MOST_SUBSTEPS);
   const double step = time / (double)substeps;
   NF_KERNEL_PICK(state->level, nf_single_transpose)(&state->factor, state->lower);

@@ -29,10 +29,9 @@ nf_status nf_latents_order(nf_task *task, const nf_labeled *data, const double *
   const size_t n = data->sites.count;
   order_job job = {n, nf_memory_new(n * (n + 2), sizeof(double)),
                    nf_memory_new(n, sizeof(lapack_int))};
-  nf_status status =
-      job.matrix && job.pivots
-          ? nf_covariance_matrix(task, data->covariance, parameters, &data->sites, job.matrix)
-          : NF_NO_MEMORY;
+  nf_status status = job.matrix && job.pivots
+                         ? nf_labeled_matrix(task, data, parameters, job.matrix)
+                         : NF_NO_MEMORY;
   if (status == NF_OK)
     status = nf_blas_for(task, NULL, 1, 1, pivot, &job);
   for (size_t i = 0; status == NF_OK && i < n; i++)

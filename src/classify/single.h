@@ -5,6 +5,7 @@
 #define NF_CLASSIFY_SINGLE_H
 
 #include "base/numbers.h"
+#include "classify/labeled.h"
 #include "gp/strip.h"
 
 #include <stdint.h>
@@ -61,9 +62,9 @@ static inline float *nf_factor32_tail(const nf_factor32 *factor, float *matrix) 
   return matrix + factor->size * factor->stride;
 }
 
-// Fills the factor, given `row` for sites->count numbers. False if the covariance is not definite.
+// Fills the factor, given `row` for a number by site. False if the covariance is not definite.
 NF_KERNEL_DECLARE(bool, nf_single_factor,
-                  (nf_factor32 * factor, nf_strip *strip, const nf_sites *sites, double *row));
+                  (nf_factor32 * factor, nf_strip *strip, const nf_labeled *data, double *row));
 
 // Replaces the `columns` of a row-major matrix B with `rank` rows by U⁻ᵀB.
 NF_KERNEL_DECLARE(void, nf_single_whiten,

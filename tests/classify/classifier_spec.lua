@@ -31,6 +31,12 @@ for _, method in ipairs { "laplace", "hmc" } do
       assert.same({ 0, 2 }, { binary:predict({}):shape() })
     end)
 
+    it("keeps a rare class rare far from the data, unless the variance is fixed", function()
+      local line, is_rare = nf.linspace(0, 1, 100), (nf.sequence(100) % 20):eq(10)
+      assert.is_true(fit(line, is_rare, { lengths = 0.3 }):predict { 50 }:get(1, 2) < 0.3)
+      support.close(0.5, fit(line, is_rare, { lengths = 0.3, variance = 4 }):predict { 50 }:get(1, 2), 1e-3)
+    end)
+
     it("gives the same bits on any number of threads, and for a query alone", function()
       local many, labels = samples.clouds(2, method == "hmc" and 50 or 340, 2)
       local function run() return fit(many, labels):predict(nf.stack { many, many + 1 }) end

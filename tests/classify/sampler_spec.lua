@@ -52,11 +52,11 @@ describe("the classifier's sampler", function()
     local contrasts = plane:dot(nf.array { { 1, -1, 0 }, { 1, 1, -2 } } / nf.array { 2, 6 }:sqrt():as_column())
     local weights, sums = nf.zeros(#logs), nf.zeros(3)
     for k, logarithm in ipairs(logs) do
-      local scale, offset = math.min(math.exp(logarithm / 2), 1.5), logarithm - math.log(50)
-      local odds, square = (contrasts * scale):exp(), scale ^ 2 / math.exp(logarithm)
+      local scale, offset, constant = 1.5, logarithm - math.log(50), 6
+      local odds, square = (contrasts * scale):exp(), scale ^ 2 / (constant + math.exp(logarithm))
       local p = odds / odds:sum("rows"):as_column()
       local density = square * ((p:log() * counts):sum("rows") - plane:norm("rows") ^ 2 * square / 2
-        - offset ^ 2 * (offset < 0 and 1 / 9 or 1.5) / 2):exp()
+        - offset ^ 2 * (offset < 0 and 1 / 4 or 1.5) / 2):exp()
       weights[k], sums = density:sum(), sums + (p * density:as_column()):sum("columns")
     end
     check_moments(logs, weights, model.posterior.parameters[1].draws:log())

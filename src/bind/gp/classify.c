@@ -18,7 +18,8 @@ nf_labeled nf_lua_check_labeled(lua_State *L, int table) {
       covariance,
       {n, stride, nf_lua_field_numbers(L, table, "sites", covariance->axis_count * stride)},
       (size_t)functions,
-      labels->integers};
+      labels->integers,
+      nf_lua_field_number(L, table, "constant")};
 }
 
 static void release_laplace(void *object) {

@@ -5,7 +5,8 @@
 #include "bind/gp/module.h"
 #include "classify/labeled.h"
 
-// Reads a table with `covariance`, `sites`, `functions` and `labels`, which it keeps alive.
+// Reads a table with `covariance`, `sites`, `functions`, `labels` and `constant`, which it keeps
+// alive.
 nf_labeled nf_lua_check_labeled(lua_State *L, int table);
 
 #endif
