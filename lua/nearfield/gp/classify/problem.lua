@@ -10,8 +10,9 @@ local problem = {}
 
 -- Classes that do not overlap would push the variance up without end, and the sampler's steps shrink as it grows.
 local VARIANCE = { laplace = { 1e-2, 1e5, 25, 0.015, 0.25 }, hmc = { 1e-3, 1e4, 50, 1 / 2 ^ 2, 1.5 } }
--- Neal's constant part of the covariance, which holds the classes' base rates. A fixed variance has none.
-local CONSTANT = 6
+-- Neal's constant part of the covariance, which holds the classes' base rates. A fixed variance has none, and
+-- among many classes it would only slow the chains.
+local CONSTANT, FEW_CLASSES = 6, 8
 -- At a peak, a length's prior only has to keep a few points from being taken for noise.
 local WEAK_BELOW, WEAK_ABOVE = 0.5, 0.02
 local MOST_CLASSES, MOST_SAMPLED_ROWS, MOST_ROWS, MOST_CELLS = 1000, 4000, 10000, 2e8
@@ -86,7 +87,7 @@ function problem.labeled(data, layout, order)
   local x, codes, is_logistic = data.x, data.codes, #data.classes <= 2
   if order then x, codes = x:take(order), codes:take(order) end
   return { covariance = layout.covariance, sites = native.embed(layout.covariance, x),
-    constant = layout.terms[1].variance and 0 or CONSTANT,
+    constant = (layout.terms[1].variance or #data.classes > FEW_CLASSES) and 0 or CONSTANT,
     functions = is_logistic and 1 or #data.classes, labels = codes - (is_logistic and 2 or 1) }
 end
 
