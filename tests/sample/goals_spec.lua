@@ -109,6 +109,26 @@ describe("nf.goal.level", function()
     assert.is_true(values[is_certified]:max() < 0.25 and is_certified:sum() > 0.95 * values:lt(0.25):sum())
   end)
 
+  it("gives a model on the region's scale, in the output's units", function()
+    for _, sign in ipairs { 1, -1 } do
+      local level, at, step = sign * math.exp(-7.5), nf.array { { -0.8, 0.9 } }, nf.array { { 1e-3, 0 } }
+      local model = drive({ over = SQUARE, goal = nf.goal.level(level), budget = 22 },
+        function(p) return sign * math.exp(10 * bowl(p) - 10) end).model
+      assert.is_true((model:predict(points) * sign):lt(level * sign):ne(values:lt(0.25)):mean() < 0.005)
+      local of_mean, of_variance, mean, variance = model:gradient(at)
+      local means, variances = model:predict(nf.stack { at - step, at + step })
+      support.close((means[2] - means[1]) / 2e-3, of_mean:get(1, 1), { relative = 0.01 })
+      support.close((variances[2] - variances[1]) / 2e-3, of_variance:get(1, 1), { relative = 0.01 })
+      support.close(variance[1], model:covariance(at):get(1, 1), { relative = 0.01 })
+      support.close(mean[1], model:draw(at, { n = 400 }):median(), 0.3 * math.sqrt(variance[1]))
+      local low, high = model:interval(at)
+      assert.is_true(low[1] < mean[1] and mean[1] < high[1])
+      local folder <close> = support.folder()
+      model:save(folder:file("m.json"))
+      support.close(mean[1], nf.load(folder:file("m.json")):predict(at)[1], { relative = 1e-6 })
+    end
+  end)
+
   it("certifies nothing from a handful of runs", function()
     local found = drive({ over = SQUARE, goal = nf.goal.level(9), budget = 3 }, bowl)
     assert.equal(0, found.region.share)

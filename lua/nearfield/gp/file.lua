@@ -17,13 +17,14 @@ local PATH = { "the path", "string" }
 
 ---@param model nearfield.Kriging
 ---@param path string
----@param posterior? table the sampler's draws
-function file.save(model, path, posterior)
+---@param parts? { posterior: table?, scales: table? } the sampler's draws, or the scales of adaptive sampling
+function file.save(model, path, parts)
   local who, basis = "model:save", model.state.sites.trend
   disk.write(options.argument(who, path, PATH), json.encode({ format = FORMAT, version = VERSION,
     recipe = model.recipe, parameters = model.state.parameters, report = model.report, notes = model.data_notes,
     basis = { centers = basis.centers, scales = basis.scales, offset = basis.offset },
-    data = model.observed, posterior = posterior }, { who = who }) .. "\n", who)
+    data = model.observed, posterior = parts and parts.posterior, scales = parts and parts.scales },
+    { who = who }) .. "\n", who)
 end
 
 local between, list, one_of, record = checks.between, checks.list, checks.one_of, checks.record
@@ -96,6 +97,7 @@ function file.load(path)
   basis.offset = saved.basis.offset
   local model = models.assemble(who, { recipe = saved.recipe, observed = observed, data_notes = saved.notes },
     sites.new(saved.recipe, observed, basis), saved.parameters, saved.report)
+  if saved.scales then return require("nearfield.sample.scaled_model").restore(who, path, model, saved.scales) end
   if saved.posterior == nil then return model end
   return require("nearfield.gp.posterior_file").restore_kriging(who, path, model, saved.posterior)
 end

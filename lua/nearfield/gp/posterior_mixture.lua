@@ -173,7 +173,7 @@ end
 --- Writes the model, its data and its draws as JSON, for `nf.load`.
 ---@param path string
 function Sampled:save(path)
-  require("nearfield.gp.file").save(self.median, path, { run = self.run, options = self.sampling })
+  require("nearfield.gp.file").save(self.median, path, { posterior = { run = self.run, options = self.sampling } })
 end
 
 require("nearfield.methods").guard("model", Sampled)

@@ -90,7 +90,7 @@ end
 ---@param laws table<string, nearfield.Distribution>
 local function check_names(who, domain, laws)
   local is_numeric = {}
-  for j, name in ipairs(domain.names) do is_numeric[name] = not domain.is_text[j] end
+  for j, name in ipairs(domain.names) do is_numeric[name] = not domain.texts[j] end
   for name, law in pairs(laws) do
     if not is_numeric[name] then
       errors.raise(who, "the distribution names %s, which is no numeric parameter that varies; %s",
@@ -118,7 +118,7 @@ end
 ---@return nearfield.Population
 function distributions.population(who, domain, given, count, seed)
   if given and (options.class_of(given) or given[1]) then
-    local sample = require("nearfield.sample.user_model").numbers(domain, given, who)
+    local sample = require("nearfield.sample.scaled_model").numbers(domain, given, who)
     if #sample == 0 then errors.raise(who, "the distribution has no rows") end
     sample = sample:take(require("nearfield.data.random").random(seed):permutation(#sample, math.min(count, #sample)))
     return population_of(domain, domain:to_unit(sample), arrays.full(1.0, #sample))

@@ -11,14 +11,11 @@ local MOST_AXES, MOST_IMAGES, MOST_LISTED = 100, 120, 4096
 domains.SAME = 1e-9
 
 --- Numbers in the user's units stand for themselves; an item of any other list stands as its position.
----@class nearfield.Domain
+---@class nearfield.Domain: nearfield.Axes
 ---@field who string
 ---@field space nearfield.Space
----@field names string[]
----@field dimension integer
 ---@field size number how many settings there are; infinite if an axis is continuous
 ---@field listed table<integer, nearfield.Array> the numbers of each axis that is a list
----@field is_text table<integer, boolean>
 ---@field package maps (fun(values: table): table)[]
 local Domain = {}
 Domain.__index = Domain
@@ -34,7 +31,8 @@ local function index_list(self, j)
   end
   if not is_text then table.sort(values) end
   self.space.ranges[j] = require("nearfield.study.range").of_list(values)
-  self.listed[j], self.is_text[j] = (is_text and arrays.sequence(#values) or arrays.array(values)) * 1.0, is_text
+  self.listed[j] = (is_text and arrays.sequence(#values) or arrays.array(values)) * 1.0
+  self.texts[j] = is_text and values
 end
 
 ---@param self nearfield.Domain
@@ -82,8 +80,9 @@ function domains.new(who, over, symmetry)
     errors.raise(who, 'option "over" needs from 1 to %d parameters that vary, not %d', MOST_AXES, space.dimension)
   end
   local self = setmetatable({ who = who, space = space, names = space.names, dimension = space.dimension, size = 1.0,
-    listed = {}, is_text = {}, maps = {} }, Domain)
+    listed = {}, texts = {}, is_log = {}, maps = {} }, Domain)
   for j = 1, self.dimension do
+    self.texts[j], self.is_log[j] = false, space.ranges[j].log == true
     if space.ranges[j].values then index_list(self, j) end
     self.size = self.size * (space.ranges[j]:size() or math.huge)
   end

@@ -39,27 +39,30 @@ local function span(view, j, count)
 end
 
 --- The model along one axis, through a point.
----@param view nearfield.SampleView
+---@param found nearfield.Found
 ---@param j integer
 ---@param through nearfield.Array
 ---@return any figure
-local function section(view, j, through)
+local function section(found, j, through)
+  local view, model = found.view, assert(found.model)
   local places, values = span(view, j, CURVE_POINTS)
-  local low, high = view.model:interval(arrays.sequence(view.dimension):eq(j):reshape(1, view.dimension)
-    :choose(places:as_column(), through), 0.95)
-  return nf.plot.figure { nf.plot.band(values, low, high), nf.plot.lines(values, (low + high) / 2, { color = "black" }),
+  local points = view.domain:to_user(arrays.sequence(view.dimension):eq(j):reshape(1, view.dimension)
+    :choose(places:as_column(), through))
+  return nf.plot.figure { nf.plot.band(values, model:interval(points, 0.95)),
+    nf.plot.lines(values, model:predict(points), { color = "black" }),
     xlabel = view.domain.names[j], ylabel = output_name(view), xlog = view.domain.space.ranges[j].log }
 end
 
----@param view nearfield.SampleView
+---@param found nearfield.Found
 ---@param runs table
 ---@param layers any[]
 ---@return any figure
-local function map(view, runs, layers)
+local function map(found, runs, layers)
+  local view = found.view
   local across, x = span(view, 1, MAP_LINES)
   local up, y = span(view, 2, MAP_LINES)
   local grid, ranges = arrays.grid { across, up }, view.domain.space.ranges
-  local mean = view:is_safe(grid, 0.5):choose(view.model:predict(grid), 0 / 0)
+  local mean = view:is_safe(grid, 0.5):choose(found.model:predict(view.domain:to_user(grid)), 0 / 0)
   local figure = nf.plot.figure { nf.plot.heatmap(mean:reshape(#y, #x), { x = x, y = y }),
     colorlabel = output_name(view),
     xlabel = view.domain.names[1], ylabel = view.domain.names[2], xlog = ranges[1].log, ylog = ranges[2].log }
@@ -77,13 +80,13 @@ function pictures.plot(found)
   local runs, goal = runs_of(view), view.sampler.goal
   local layers = goal.layers and view.dimension <= 2 and goal.layers(view, found) or {}
   if view.dimension == 2 then
-    figures[1] = map(view, runs, layers)
+    figures[1] = map(found, runs, layers)
   else
     local last = view.trials[runs.numbers[#runs.numbers]]
-    local order = arrays.array(view.model.relevance):order { descending = true }
+    local order = arrays.array(found.model.relevance):order { descending = true }
     local best = found.minimum or found.maximum
     local through = arrays.array(best and view.domain:locate(best.parameters) or last.images[1])
-    for k = 1, math.min(#order, MOST_SECTIONS) do figures[k] = section(view, order[k], through) end
+    for k = 1, math.min(#order, MOST_SECTIONS) do figures[k] = section(found, order[k], through) end
   end
   if view.dimension == 1 then
     figures[1]:add(nf.plot.points(runs.points:column(1), runs.values, { label = "runs" }), table.unpack(layers))

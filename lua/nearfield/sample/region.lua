@@ -4,9 +4,9 @@ local distributions = require "nearfield.sample.distribution"
 local errors = require "nearfield.errors"
 local normal = require("nearfield.data.random").normal
 local options = require "nearfield.options"
+local scaled_models = require "nearfield.sample.scaled_model"
 local summary = require "nearfield.summary"
 local taming = require "nearfield.sample.taming"
-local user_models = require "nearfield.sample.user_model"
 
 local regions = {}
 
@@ -28,6 +28,8 @@ local LIKELY, SURE = 0.5, 0.95
 --- The model that a level is judged by, with the level on that model's scale.
 ---@class nearfield.LevelModel
 ---@field model nearfield.Kriging
+---@field options? table of `nf.krige`
+---@field scale? nearfield.OutputScale
 ---@field level number
 ---@field side "below"|"above"
 ---@field calibration number the factor on its standard deviation
@@ -38,10 +40,11 @@ local LIKELY, SURE = 0.5, 0.95
 ---@return nearfield.LevelModel
 function regions.model(view, settings)
   if view.cache.level_model then return view.cache.level_model end
-  local model, rescale = taming.fit(view, view.y:mean() >= view.y:median() and 1 or -1, settings.level)
-  if model.kernel:find("gaussian") then model = view:fit({ kernel = "matern52" }, rescale(view.y)) end
-  view.cache.level_model = { model = model, level = rescale(arrays.array { settings.level })[1], side = settings.side,
-    calibration = math.max(model.calibration, 1) }
+  local model, scale = taming.fit(view, view.y:mean() >= view.y:median() and 1 or -1, settings.level)
+  local given = model.kernel:find("gaussian") and { kernel = "matern52" }
+  if given then model = view:fit(given, taming.apply(scale, view.y)) end
+  view.cache.level_model = { model = model, options = given, scale = scale, side = settings.side,
+    level = taming.apply(scale, arrays.array { settings.level })[1], calibration = math.max(model.calibration, 1) }
   return view.cache.level_model
 end
 
@@ -86,7 +89,7 @@ end
 ---@return nearfield.Array
 local function user_margins(self, queries)
   local domain = self.view.domain
-  local points = domain:to_unit(user_models.numbers(domain, queries, "found.region"))
+  local points = domain:to_unit(scaled_models.numbers(domain, queries, "found.region"))
   local is_inside = (points - 0.5):abs():le(0.5 + 1e-9):all("rows")
   return is_inside:choose(self:unit_margins(points:clamp(0, 1)), -math.huge)
 end
