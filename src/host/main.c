@@ -128,7 +128,7 @@ static int fail(const char *message) {
 // cost more in page faults than the arithmetic does.
 static void keep_freed_memory(void) {
   mallopt(M_MMAP_THRESHOLD, 32 << 20);
-  mallopt(M_TRIM_THRESHOLD, 128 << 20);
+  mallopt(M_TRIM_THRESHOLD, 512 << 20);
 }
 
 int main(int argc, char **argv) {
