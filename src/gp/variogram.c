@@ -16,20 +16,18 @@ typedef struct {
   double *sums; // by chunk; the first of bins + 2 rows and the last are for pairs outside
 } variogram_job;
 
-static void measure(const variogram_job *job, size_t row, size_t count, const double *others,
-                    double *restrict distances) {
+static void square_distances(const variogram_job *job, size_t row, size_t count,
+                             const double *others, double *restrict squares) {
   const nf_space *space = job->space;
   const size_t dimension = space->dimension;
-  memset(distances, 0, count * sizeof *distances);
+  memset(squares, 0, count * sizeof *squares);
   for (size_t axis = 0; axis < dimension; axis++) {
     const double from = job->points[row * dimension + axis];
     for (size_t j = 0; j < count; j++) {
       const double step = nf_space_step(space, axis, from, others[j * dimension + axis]);
-      distances[j] += step * step;
+      squares[j] += step * step;
     }
   }
-  for (size_t j = 0; j < count; j++)
-    distances[j] = sqrt(distances[j]);
 }
 
 static nf_status add_rows(void *context, size_t begin, size_t end, int worker) {
@@ -37,20 +35,28 @@ static nf_status add_rows(void *context, size_t begin, size_t end, int worker) {
   const variogram_job *job = context;
   double *restrict sums = job->sums + begin / CHUNK_ROWS * (job->bins + 2) * NF_VARIOGRAM_SUMS;
   const double per_cell = CELLS / job->edges[job->bins];
-  double distances[STRIP];
+  const double reach = job->edges[job->bins] * (1 + 1e-9);
+  double squares[STRIP];
   for (size_t i = begin; i < end; i++)
     for (size_t first = i + 1; first < job->count; first += STRIP) {
       const size_t count = nf_size_min(STRIP, job->count - first);
-      measure(job, i, count, job->points + first * job->space->dimension, distances);
+      square_distances(job, i, count, job->points + first * job->space->dimension, squares);
+      // Most pairs are beyond the last edge, and are passed over without a branch.
+      size_t near[STRIP], kept = 0;
       for (size_t j = 0; j < count; j++) {
-        const double cell = distances[j] * per_cell;
+        near[kept] = j;
+        kept += squares[j] <= reach * reach;
+      }
+      for (size_t k = 0; k < kept; k++) {
+        const size_t j = near[k];
+        const double distance = sqrt(squares[j]), cell = distance * per_cell;
         size_t bin = job->guesses[(int)(cell < CELLS ? cell : CELLS)];
-        while (bin <= job->bins && job->edges[bin] < distances[j] && cell < CELLS + 1)
+        while (bin <= job->bins && job->edges[bin] < distance)
           bin++;
         const double change = job->values[i] - job->values[first + j];
-        double *sum = sums + (cell < CELLS + 1 ? bin : job->bins + 1) * NF_VARIOGRAM_SUMS;
+        double *sum = sums + bin * NF_VARIOGRAM_SUMS;
         sum[0] += 1;
-        sum[1] += distances[j];
+        sum[1] += distance;
         sum[2] += change * change;
       }
     }
