@@ -97,9 +97,10 @@ for sites in (100, 2000):
     })
 
 
-def margins(links: csr_array) -> np.ndarray:
-    """How much longer each point's second link is than its shortest."""
-    return np.diff(np.sort(links.data.reshape(-1, 6))[:, :2])
+def margins(links: csr_array) -> tuple[np.ndarray, np.ndarray]:
+    """The ends of each point's two shortest links, and how much longer the second is."""
+    first_two = np.argsort(links.data.reshape(-1, 6))[:, :2] + links.indptr[:-1, None]
+    return links.indices[first_two], np.diff(links.data[first_two])
 
 
 for count in (1000, 200_000):

@@ -109,7 +109,7 @@ nf_status nf_reduce_rows(nf_task *task, const nf_reduce_job *job) {
                          reduce_row_range, &shared);
 }
 
-// Inlined, so that the commonest case gets a loop of its own.
+// Inlined, so that the commonest cases get loops of their own.
 static inline __attribute__((always_inline)) void take_labelled(const nf_reduce_job *job,
                                                                 nf_reduction reduction,
                                                                 size_t width, const int64_t *labels,
@@ -117,8 +117,9 @@ static inline __attribute__((always_inline)) void take_labelled(const nf_reduce_
   const double *values = job->values->numbers;
   double *results = job->results;
   for (size_t row = begin; row < end; row++) {
-    for (size_t i = 0; labels[row] > 0 && i < width; i++) {
-      const size_t at = (size_t)(labels[row] - 1) * width + i;
+    const int64_t label = labels[row];
+    for (size_t i = 0; label > 0 && i < width; i++) {
+      const size_t at = (size_t)(label - 1) * width + i;
       results[at] = nf_reduction_step(reduction, results[at], values[row * width + i],
                                       job->centres ? job->centres[at] : 0);
     }
@@ -134,6 +135,10 @@ nf_status nf_reduce_groups(nf_task *task, const nf_reduce_job *job, const int64_
     const size_t end = nf_size_min(begin + GRAIN, job->values->rows);
     if (job->reduction == NF_SUM && width == 1)
       take_labelled(job, NF_SUM, 1, labels, begin, end);
+    else if (job->reduction == NF_SUM && width == 2)
+      take_labelled(job, NF_SUM, 2, labels, begin, end);
+    else if (job->reduction == NF_SUM)
+      take_labelled(job, NF_SUM, width, labels, begin, end);
     else
       take_labelled(job, job->reduction, width, labels, begin, end);
   }

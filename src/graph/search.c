@@ -2,8 +2,9 @@
 
 #include "base/memory.h"
 
+// Without branches, which a heap would mispredict half of the time.
 static bool comes_first(nf_reached a, nf_reached b) {
-  return a.cost < b.cost || (a.cost == b.cost && a.object < b.object);
+  return (a.cost < b.cost) | ((a.cost == b.cost) & (a.object < b.object));
 }
 
 static nf_status reach(nf_search *search, nf_reached entry, uint32_t previous) {
@@ -14,6 +15,7 @@ static nf_status reach(nf_search *search, nf_reached entry, uint32_t previous) {
   search->heap = heap;
   search->cost[entry.object] = entry.cost;
   search->previous[entry.object] = previous;
+  __builtin_prefetch(&search->graph->offsets[entry.object]);
   size_t at = search->heap_size++;
   for (; at > 0 && comes_first(entry, heap[(at - 1) / 2]); at = (at - 1) / 2)
     heap[at] = heap[(at - 1) / 2];
@@ -27,7 +29,8 @@ static nf_reached take_cheapest(nf_search *search) {
   const size_t size = --search->heap_size;
   size_t at = 0;
   for (size_t child = 1; child < size; at = child, child = 2 * at + 1) {
-    child += child + 1 < size && comes_first(heap[child + 1], heap[child]);
+    // A second child past the end is the entry being placed, and choosing it ends the loop.
+    child += comes_first(heap[child + 1], heap[child]);
     if (!comes_first(heap[child], heap[size]))
       break;
     heap[at] = heap[child];
@@ -59,11 +62,22 @@ static nf_status follow_links(nf_search *search, nf_reached here) {
   return NF_OK;
 }
 
+// Objects come up in no order that memory has, so their links are fetched a few turns ahead.
+static void prefetch_next_links(const nf_search *search) {
+  for (size_t i = 0; i < 3 && i < search->heap_size; i++) {
+    const size_t link = search->graph->offsets[search->heap[i].object];
+    __builtin_prefetch(search->graph->items + link);
+    if (search->costs)
+      __builtin_prefetch(search->costs + link);
+  }
+}
+
 nf_status nf_search_run(nf_task *task, nf_search *search) {
   for (size_t taken = 1; search->heap_size > 0; taken++) {
     if (taken % NF_ROW_GRAIN == 0)
       NF_TRY(nf_task_poll(task, NULL, 0));
     const nf_reached here = take_cheapest(search);
+    prefetch_next_links(search);
     if (here.cost > search->cost[here.object])
       continue;
     search->farthest = here.object;

@@ -63,14 +63,16 @@ function classes.classes(source, labels)
   local who, graph = "nf.classes", options.class_of(source) == "graph" and source or nil
   ---@cast graph nearfield.Graph?
   local on = objects.from(graph and graph.objects or source, who)
-  local given = checks.vector(who, labels, #on, "the labels", "object"):astype("number")
-  if not (given:ge(0) & given:eq(given:floor()) & given:isfinite()):all() then
+  local given = checks.vector(who, labels, #on, "the labels", "object")
+  local groups, firsts = given:groups()
+  local distinct = given:take(firsts):astype("number")
+  if not (distinct:ge(0) & distinct:eq(distinct:floor()) & distinct:isfinite()):all() then
     errors.raise(who, "the labels must be whole numbers, from 0 up")
   end
-  local used = given:take(given:gt(0)):unique()
+  local used = distinct:take(distinct:gt(0)):unique()
   local is_renumbered = #used > 0 and used[#used] ~= #used
   return classes.new(on, {
-    labels = is_renumbered and given:locate(used) or given:astype("integer"), count = #used, graph = graph,
+    labels = distinct:locate(used):take(groups), count = #used, graph = graph,
     notes = { is_renumbered and "closed up the gaps in the labels" or nil },
   }, "the given labels")
 end

@@ -26,4 +26,7 @@ nf_array *nf_lua_new_sized(lua_State *L, nf_type type, int index);
 // The array at `index`, which must not be a read-only view.
 nf_array *nf_lua_check_writable(lua_State *L, int index, const char *who);
 
+// Reads (array, row numbers) and returns those rows.
+int nf_lua_take(lua_State *L);
+
 #endif

@@ -15,7 +15,7 @@ static const nf_array *check_positions(lua_State *L, int index, size_t count, co
   return positions;
 }
 
-static int take(lua_State *L) {
+int nf_lua_take(lua_State *L) {
   const nf_array *from = nf_lua_check_any_array(L, 1);
   const nf_array *rows = check_positions(L, 2, from->rows, "array:take", "row");
   nf_array flat = *from;
@@ -138,9 +138,9 @@ static int locate(lua_State *L) {
 
 void nf_lua_add_rows(lua_State *L) {
   static const luaL_Reg functions[] = {
-      {"take", take},     {"put", put},       {"take_columns", take_columns},
-      {"paste", paste},   {"blank", blank},   {"view", view},
-      {"find", find},     {"order", order},   {"transpose", transpose},
-      {"groups", groups}, {"locate", locate}, {NULL, NULL}};
+      {"take", nf_lua_take}, {"put", put},       {"take_columns", take_columns},
+      {"paste", paste},      {"blank", blank},   {"view", view},
+      {"find", find},        {"order", order},   {"transpose", transpose},
+      {"groups", groups},    {"locate", locate}, {NULL, NULL}};
   luaL_setfuncs(L, functions, 0);
 }

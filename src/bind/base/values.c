@@ -308,8 +308,10 @@ static int index_array(lua_State *L) {
     lua_rawget(L, lua_upvalueindex(1));
     return 1;
   }
-  if (kind != LUA_TNUMBER)
-    return delegate(L, "take");
+  if (kind != LUA_TNUMBER) {
+    const nf_array *rows = nf_lua_test_array(L, 2);
+    return rows && rows->type == NF_INTEGER ? nf_lua_take(L) : delegate(L, "take");
+  }
   const nf_array *array = nf_lua_check_any_array(L, 1);
   const size_t row = (size_t)lua_tointeger(L, 2) - 1;
   if (row >= array->rows)
