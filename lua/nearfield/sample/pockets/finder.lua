@@ -145,7 +145,11 @@ local function passes(surface, from, to, limits)
   local line = (to - from):take(pair)
   local points, length = from:take(pair) + line * share:as_column(), line:norm("rows"):as_column()
   local slack = length / 3
-  if limits.cells then points, slack = limits.snap(points), slack * limits.cells:eq(0):choose(1, 0) end
+  if limits.cells then
+    -- A line from one setting to another stays where it is: sliding would let its two halves part.
+    local is_fixed = limits.cells:gt(0) | (line * limits.cells):ne(0):any("rows"):as_column()
+    points, slack = limits.snap(points), is_fixed:choose(0, slack)
+  end
   local _, heights = descent.run(surface, points, { steps = 8, across = line / length,
     low = (points - slack):maximum(0), high = (points + slack):minimum(1) })
   return heights:reshape(#from, PASS_POINTS):max("rows")
@@ -196,13 +200,14 @@ function finder.basins(survey, points)
   return pockets_at(survey, ends):take(labels)
 end
 
---- Minima moved to the nearest settings and on downhill along the continuous axes, lowest first.
+--- Minima moved to the settings around them and on downhill along the continuous axes, lowest first.
 ---@param surface nearfield.Surface
 ---@param minima nearfield.Array
 ---@param limits nearfield.PocketLimits
 ---@return nearfield.Array minima, nearfield.Array heights
 local function at_settings(surface, minima, limits)
-  local snapped, is_discrete = limits.snap(minima), limits.cells:gt(0)
+  local half, is_discrete = limits.cells / 2, limits.cells:gt(0)
+  local snapped = limits.snap(arrays.stack { minima, minima - half, minima + half }):unique()
   local ends, heights = descent.run(surface, snapped,
     { steps = 60, low = is_discrete:choose(snapped, 0), high = is_discrete:choose(snapped, 1) })
   return ends:take(heights:order()), heights:sort()
