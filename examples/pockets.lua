@@ -41,7 +41,8 @@ nf.plot.panels {
     title = ("%d runs"):format(#runs), colorlabel = "run", xlabel = f.names[1], ylabel = f.names[2] or "value",
   },
   nf.plot.figure {
-    nf.plot.points(plane(drained), { classes = pockets:basin(drained), marker = "square", size = 4 }), pockets:plot(),
+    nf.plot.points(plane(drained), { classes = pockets:basin(drained), marker = "square", size = 4 }),
+    nf.plot.points(plane(truth), { color = "black", marker = "ring", size = 12 }),
     title = ("%d basins"):format(#pockets), legend = false, xlabel = f.names[1], ylabel = f.names[2] or "value",
   },
 }:save(p.plot)

@@ -8,7 +8,7 @@ local point_sets = require "nearfield.data.points"
 local summary = require "nearfield.summary"
 local surfaces = require "nearfield.sample.pockets.surface"
 local surveys = require "nearfield.sample.pockets.survey"
-local user_models = require "nearfield.sample.user_model"
+local scaled_models = require "nearfield.sample.scaled_model"
 
 local lists = {}
 
@@ -144,7 +144,7 @@ function lists.of_view(view, settings)
   local domain = view.domain
   return new(surveys.of(view, settings), { names = domain.names,
     to_user = function(points) return domain:to_user(points) end,
-    to_unit = function(points) return domain:to_unit(user_models.numbers(domain, points, BASIN)) end,
+    to_unit = function(points) return domain:to_unit(scaled_models.numbers(domain, points, BASIN)) end,
     parameters = function(point) return domain.space:from_unit(point) end })
 end
 
