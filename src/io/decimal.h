@@ -2,6 +2,7 @@
 #ifndef NF_IO_DECIMAL_H
 #define NF_IO_DECIMAL_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 // Reads the correctly rounded number at `begin`, whose decimal mark is `mark`; also inf and nan.
