@@ -145,6 +145,13 @@ describe("a report on runs", function()
     support.contains(html, "Kriged from the runs")
   end)
 
+  it("counts pockets in its finding, and leaves their places to the table", function()
+    local html, finding = report(nf.sample { over = { x = nf.range(-2, 2) }, goal = nf.goal.pockets(), budget = 12,
+      run = function(p) return (p.x ^ 2 - 1) ^ 2 end })
+    support.contains(finding, "Pockets: 2. 12 of 12")
+    support.contains(html, "pocket 2")
+  end)
+
   for kind, case in pairs {
     ["one run"] = { { x = 1 }, function() return 2 end, "value is 2", 0 },
     ["only failures"] = { { x = { 1, 2 } }, function() error("\255") end, "0 of 2 runs ended well, 2 failed.", 0 },

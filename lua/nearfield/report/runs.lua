@@ -67,6 +67,8 @@ local function state_answer(answer)
   for i = 1, math.min(#answer.facts, MOST_NAMED) do
     local label, text = table.unpack(answer.facts[i])
     if label == "stopped" or label == "cost" then break end
+    -- A numbered series, such as the pockets, is left to the table.
+    if label:find("^%a+ 1$") and (answer.facts[i + 1] or {})[1] == label:gsub("1$", "2") then break end
     words[i] = label == "at" and " at " .. text
       or ("%s %s: %s"):format(i > 1 and ";" or ".", i > 1 and label or label:gsub("^%l", string.upper), text)
   end

@@ -14,6 +14,14 @@ local function output_name(view)
   return type(output) == "string" and output or "value"
 end
 
+--- Whether the model works on the plain logarithm of the output, which a linear axis would hide.
+---@param found nearfield.Found
+---@return boolean
+local function is_log_output(found)
+  local scale = found.model.scale
+  return scale ~= nil and scale.sign == 1 and scale.knee == scale.least
+end
+
 --- The runs themselves, without their images: the points, values and numbers of the good ones, and the failed points.
 ---@param view nearfield.SampleView
 ---@return { points: nearfield.Array, values: number[], numbers: integer[], failed: nearfield.Array? }
@@ -50,7 +58,8 @@ local function section(found, j, through)
     :choose(places:as_column(), through))
   return nf.plot.figure { nf.plot.band(values, model:interval(points, 0.95)),
     nf.plot.lines(values, model:predict(points), { color = "black" }),
-    xlabel = view.domain.names[j], ylabel = output_name(view), xlog = view.domain.space.ranges[j].log }
+    xlabel = view.domain.names[j], ylabel = output_name(view), xlog = view.domain.is_log[j],
+    ylog = is_log_output(found) }
 end
 
 ---@param found nearfield.Found
@@ -64,7 +73,7 @@ local function map(found, runs, layers)
   local grid, ranges = arrays.grid { across, up }, view.domain.space.ranges
   local mean = view:is_safe(grid, 0.5):choose(found.model:predict(view.domain:to_user(grid)), 0 / 0)
   local figure = nf.plot.figure { nf.plot.heatmap(mean:reshape(#y, #x), { x = x, y = y }),
-    colorlabel = output_name(view),
+    colorlabel = output_name(view), colorlog = is_log_output(found),
     xlabel = view.domain.names[1], ylabel = view.domain.names[2], xlog = ranges[1].log, ylog = ranges[2].log }
   for _, layer in ipairs(layers) do figure:add(layer) end
   figure:add(nf.plot.points(runs.points, { color = "white", size = 3.5 }))
@@ -92,7 +101,7 @@ function pictures.plot(found)
     figures[1]:add(nf.plot.points(runs.points:column(1), runs.values, { label = "runs" }), table.unpack(layers))
   end
   figures[#figures + 1] = nf.plot.figure { nf.plot.points(runs.numbers, runs.values), xlabel = "run",
-    ylabel = output_name(view) }
+    ylabel = output_name(view), ylog = is_log_output(found) }
   return nf.plot.panels(figures)
 end
 

@@ -24,7 +24,7 @@ local metatable = { __name = "nearfield.found" }
 
 function metatable.__index(found, key)
   if key ~= "model" or not found.view.measured then return Found[key] end
-  found.model = require("nearfield.sample.user_model").new(found.view, found.region and found.region.judged)
+  found.model = require("nearfield.sample.user_model").new(found.view)
   return found.model
 end
 

@@ -24,7 +24,7 @@ local WHO = "found.model"
 ---@field [string] any the facts of `kriging`
 local Scaled = {}
 
-local metatable = { __name = "nearfield.scaled_model" }
+local metatable = { __name = "nearfield.kriging" }
 
 local own = {}
 
@@ -33,6 +33,8 @@ function own.x(model)
 end
 
 function own.y(model) return taming.restore(model.scale, model.kriging.y) end
+
+function own.loo_rmse(model) return math.sqrt(((model:loo() - model.y) ^ 2):mean()) end
 
 function metatable.__index(model, key)
   if Scaled[key] or key == "scale" then return Scaled[key] end

@@ -8,12 +8,11 @@ local taming = require "nearfield.sample.taming"
 
 local user_models = {}
 
-user_models.numbers = scaled_models.numbers
-
+--- If a level was judged, the model takes that scale and kernel, so that both give one set.
 ---@param view nearfield.SampleView
----@param judged? nearfield.LevelModel whose scale and kernel it takes, so that both give one set
 ---@return nearfield.Kriging|nearfield.ScaledModel
-function user_models.new(view, judged)
+function user_models.new(view)
+  local judged = view.cache.level_model
   local domain, measured, scale = view.domain, assert(view.measured), judged and judged.scale
   local function coordinates(points) return scaled_models.coordinates(domain, domain:to_user(points)) end
   local ends = coordinates(arrays.array { { 0 }, { 1 } } + arrays.zeros(2, domain.dimension))
