@@ -170,7 +170,7 @@ end
 
 --- As `model:add`, with any known noise on the scale of `kriging`.
 ---@param x any
----@param y nearfield.Points|number
+---@param y any a number, or one for each point
 ---@param given? table
 ---@return nearfield.ScaledModel self
 function Scaled:add(x, y, given)
