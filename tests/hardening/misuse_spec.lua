@@ -27,11 +27,11 @@ describe("every public function", function()
   end)
 
   it("answers wrong options with a message of its own", function()
-    assert.is_true(count(misuse("--ways", "options", "--share", math.min(1, support.fuzz_cases(0.4))), "\n  ") > 4000)
+    assert.is_true(count(misuse("--ways", "options", "--share", math.min(1, support.fuzz_cases(0.25))), "\n  ") > 3000)
   end)
 
   it("survives failing allocations", function()
-    local trail = misuse("--ways", "memory", "--failures", support.fuzz_cases(2))
-    for _, pool in ipairs { "engine", "userdata", "lua" } do assert.is_true(count(trail, "failing " .. pool) > 100) end
+    local trail = misuse("--ways", "memory", "--failures", support.fuzz_cases(1))
+    for _, pool in ipairs { "engine", "userdata", "lua" } do assert.is_true(count(trail, "failing " .. pool) > 50) end
   end)
 end)

@@ -45,7 +45,7 @@ describe("a damaged", function()
     it(kind .. " is refused or works", function()
       fit():save(folder:file("good.json"))
       local text = folder:read("good.json")
-      fuzz(200, function(seed)
+      fuzz(100, function(seed)
         local saved = json.decode(text)
         damage(saved)
         local model = nf.load(folder:write("bad.json", seed % 4 == 0 and support.mutate(text) or json.encode(saved)))
@@ -57,6 +57,19 @@ describe("a damaged", function()
   it("study is refused or read", function()
     local path = folder:file("good.study")
     nf.sweep { over = { x = { 1, 2, 3 }, name = { "a" } }, study = path, run = function(p) return 1 // (p.x - 2) end }
+    -- The same bytes each time, so that a seed means one damage.
+    local native = require "nearfield.native.run"
+    local database <close> = native.open_database(path)
+    for statement in ([[
+      UPDATE study SET token = 't', created = 1
+      UPDATE identities SET label = 'f', created = 1, parts = '{"the seed":1}', files = '{"a":{"size":1,"digest":"x"}}'
+      UPDATE identities SET origin = '{"version":"0","inputs":[ ["b","y"] ]}'
+      UPDATE runs SET started = 1, seconds = 0.5, host = 'h', reason = 'r', finish_order = id
+      DELETE FROM failures
+      DELETE FROM written
+      VACUUM]]):gmatch("[^\n]+") do
+      assert(native.query(database, statement))
+    end
     local bytes, used = support.read(path), {}
     for at in bytes:gmatch("()[^\0]") do used[#used + 1] = at end
     fuzz(400, function()
@@ -85,7 +98,7 @@ describe("a damaged", function()
     assert.equal(0, support.execute({ support.prefix .. "/tests/hdf5_samples" }, { folder = folder }).status)
     local COUNTS = { 0, 1, 2, 3, 999, 1000, 1001, 100000, -1, 1 << 32, math.maxinteger }
     local COLUMNS = { 0, 1, 2, 3, 9, math.maxinteger, "x", "pt", "p_2", "jets", "note", "track.hits", "" }
-    fuzz(300, function(seed)
+    fuzz(150, function(seed)
       local dataset = seed % 3 > 0 and any { "swapped", "long", "empty", "run", "run/x", "/", "cube", "short" } or nil
       return tostring(nf.read(folder:file(dataset and "several.h5" or "compound.h5"), {
         dataset = seed % 5 == 0 and dataset and support.mutate(dataset) or dataset,

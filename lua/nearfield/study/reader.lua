@@ -119,8 +119,8 @@ function Study:origin()
   if not identity then return { version = require("nearfield.data.engine").version, inputs = {} } end
   local origin, parts, inputs = records.decode(identity.origin), records.decode(identity.parts), {}
   origin.seed, parts["the seed"], parts.Nearfield = parts["the seed"], nil, nil
-  for path, guard in pairs(records.decode(identity.files)) do parts[path] = guard.size > 0 and guard.digest or nil end
-  for _, row in ipairs(store:query("SELECT path FROM written")) do parts[row.path] = nil end
+  for path, guard in pairs(records.decode(identity.files)) do parts[path] = guard.size ~= 0 and guard.digest or nil end
+  for _, row in ipairs(store:query("SELECT path FROM written")) do parts[row.path or ""] = nil end
   for _, input in ipairs(origin.inputs or {}) do parts[input[1]] = input[2] end
   for name, digest in pairs(parts) do inputs[#inputs + 1] = { name, digest } end
   table.sort(inputs, function(a, b) return a[1] < b[1] end)

@@ -1,4 +1,5 @@
 --- A run as a study holds it, and the key that finds it again.
+local errors = require "nearfield.errors"
 local json = require "nearfield.io.json"
 local native = require "nearfield.native.run"
 
@@ -49,9 +50,12 @@ local DECODED = { values = "parameters", results = "outputs", about = "metadata"
 
 --- The value of JSON that a study holds.
 ---@param text any
+---@param is_free? boolean whether it may be other than a table
 ---@return any
-function records.decode(text)
-  return (json.decode(tostring(text), { who = "nf.study", file = "the study is damaged: a record" }))
+function records.decode(text, is_free)
+  local value = json.decode(tostring(text), { who = "nf.study", file = "the study is damaged: a record" })
+  if is_free or type(value) == "table" then return value end
+  return errors.raise("nf.study", "the study is damaged: a record is %s", errors.describe(value))
 end
 
 --- The metatable of a run, which decodes its JSON when asked.
@@ -59,7 +63,7 @@ records.RUN = {
   __index = function(run, name)
     local text = DECODED[name] and rawget(run, DECODED[name])
     if not text then return name == "results" and {} or nil end
-    run[name] = records.decode(text)
+    run[name] = records.decode(text, name == "about")
     return run[name]
   end,
 }
