@@ -139,13 +139,17 @@ static nf_status find_bands(void *context, size_t begin, size_t end, int worker)
 static nf_status list_crossed(nf_task *task, tracer *t, size_t cells) {
   nf_edges pairs = {0};
   nf_status status = NF_OK;
+  const uint32_t *bands = t->bands;
   for (uint32_t cell = 0; status == NF_OK && cell < cells; cell++) {
     uint32_t corners[4], low = UINT32_MAX, high = 0;
     if (!read_corners(t, cell, corners))
       continue;
+    const uint32_t first = bands[corners[0]];
+    if (first == bands[corners[1]] && first == bands[corners[2]] && first == bands[corners[3]])
+      continue;
     for (int i = 0; i < 4; i++) {
-      low = t->bands[corners[i]] < low ? t->bands[corners[i]] : low;
-      high = t->bands[corners[i]] > high ? t->bands[corners[i]] : high;
+      low = bands[corners[i]] < low ? bands[corners[i]] : low;
+      high = bands[corners[i]] > high ? bands[corners[i]] : high;
     }
     for (; status == NF_OK && low < high; low++)
       status = nf_edges_add(&pairs, low, cell);

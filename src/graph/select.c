@@ -112,7 +112,7 @@ typedef struct {
   bool wanted[2][2]; // by whether a link is in a, and whether in b
 } combining;
 
-static size_t combine_row(const void *context, size_t row, uint32_t *items) {
+static inline size_t combine_row(const void *context, size_t row, uint32_t *items) {
   const combining *job = context;
   const uint32_t *a = nf_lists_row(job->a, row);
   const uint32_t *b = nf_lists_row(job->b, row);
@@ -132,13 +132,18 @@ static size_t combine_row(const void *context, size_t row, uint32_t *items) {
   return kept;
 }
 
+static size_t combine_rows(const void *context, size_t begin, size_t end, size_t first,
+                           const nf_lists *lists) {
+  return nf_lists_make_rows(combine_row, context, begin, end, first, lists);
+}
+
 nf_status nf_graph_combine(nf_task *task, const nf_lists *a, const nf_lists *b,
                            nf_set_operation operation, nf_lists *combined) {
   combining job = {.a = a, .b = b};
   job.wanted[0][1] = operation == NF_UNION;
   job.wanted[1][0] = operation != NF_INTERSECTION;
   job.wanted[1][1] = operation != NF_DIFFERENCE;
-  NF_TRY(nf_lists_build(task, a->count, a->range, combine_row, &job, combined));
+  NF_TRY(nf_lists_build_chunks(task, a->count, a->range, combine_rows, &job, combined));
   combined->symmetric = a->symmetric && b->symmetric;
   return NF_OK;
 }
