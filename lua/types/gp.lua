@@ -114,10 +114,10 @@ function gp.likelihood(who, process) end
 ---@return { parameters: nearfield.Array, reached: number, scale: number, evaluations: number }
 function gp.maximize(who, process, search) end
 
----Without `queries`, predicts each site from the others.
+---Without `queries`, predicts a `share` of the sites from the others.
 ---@param who string
 ---@param process nearfield.native.gp.Process
----@param request { tree: any, neighbors: integer, values: nearfield.Array, queries: any, places: any }
+---@param request { tree: any, neighbors: integer, values: nearfield.Array, queries: any, places: any, share: any }
 ---@param wanted nearfield.native.gp.Wanted
 ---@return nearfield.native.gp.Prediction
 function gp.predict_locally(who, process, request, wanted) end

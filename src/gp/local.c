@@ -160,23 +160,41 @@ static nf_status predict_each_alone(const prediction_job *job, const nf_knn_bloc
   return status;
 }
 
+// Steps of the golden ratio fall in with no period that the order of the queries may have.
+static bool is_answered(const nf_local_request *request, uint32_t query) {
+  return (uint32_t)(query * 0x9e3779b9U) < request->share * 0x1p32;
+}
+
 static nf_status predict_block(void *context, const nf_knn_block *block, int worker) {
   enum { POLLED_QUERIES = 32 };
   const prediction_job *job = context;
   const nf_batch batch = batch_of(&job->shop, worker);
-  for (size_t first = 0; first < block->count; first += POLLED_QUERIES) {
-    const nf_knn_block part = {.count = nf_size_min(POLLED_QUERIES, block->count - first),
-                               .k = block->k,
-                               .query = block->query + first,
-                               .index = block->index + first * block->k};
-    NF_TRY(nf_task_poll(job->shop.task, NULL, 0));
+  const size_t k = block->k, sets = job->request->sets;
+  uint32_t queries[POLLED_QUERIES], *index = nf_memory_new(POLLED_QUERIES * k, sizeof *index);
+  nf_status status = index ? NF_OK : NF_NO_MEMORY;
+  for (size_t at = 0; at < block->count && status == NF_OK;) {
+    nf_knn_block part = {.k = k, .query = queries, .index = index};
+    for (; at < block->count && part.count < POLLED_QUERIES; at++) {
+      const uint32_t query = block->query[at];
+      if (is_answered(job->request, query)) {
+        memcpy(index + part.count * k, block->index + at * k, k * sizeof *index);
+        queries[part.count++] = query;
+        continue;
+      }
+      for (size_t s = 0; s < sets; s++)
+        job->result->mean[query * sets + s] = NAN;
+      if (job->result->variance)
+        job->result->variance[query] = NAN;
+    }
     if (job->result->mean_gradient)
-      NF_TRY(predict_each_alone(job, &part));
+      status = predict_each_alone(job, &part);
     else
       NF_KERNEL_PICK(job->shop.task->level, nf_batch_predict)
     (&batch, job->request, &part, job->result);
+    status = status == NF_OK ? nf_task_poll(job->shop.task, NULL, 0) : status;
   }
-  return NF_OK;
+  free(index);
+  return status;
 }
 
 nf_status nf_local_predict(nf_task *task, const nf_process *process,

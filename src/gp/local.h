@@ -19,6 +19,7 @@ typedef struct {
   size_t count;
   const double *values; // sites × sets, less the process's offset
   size_t sets;
+  double share; // of the queries to answer, evenly spread; the others get NaN
 } nf_local_request;
 
 // Predicts each query from its nearest sites, estimating the trend from them.

@@ -23,7 +23,7 @@ local trend = require "nearfield.gp.trend"
 ---@field neighbors? integer
 ---@field beta? number[] the trend's coefficients
 ---@field loglik number
----@field left_out { mean: nearfield.Array, variance: nearfield.Array } by site
+---@field left_out { mean: nearfield.Array, variance: nearfield.Array } by site; NaN for some, in a large model
 ---@field loo_rmse number
 ---@field calibration number
 ---@field relevance number[] each input's share of the variation
@@ -95,8 +95,11 @@ function facts.beta(model)
   return own.solution and trend.in_user_units(own.sites.trend, own.solution.coefficients)
 end
 
+-- Enough for the summary and the intervals. Leaving out every site would cost many times the fit.
+local MOST_LEFT_OUT = 20000
+
 function facts.left_out(model)
-  local mean, variance = model.state:leave_one_out("model:loo")
+  local mean, variance = model.state:leave_one_out("model:loo", MOST_LEFT_OUT)
   return { mean = mean, variance = variance }
 end
 

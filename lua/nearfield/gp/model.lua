@@ -184,9 +184,8 @@ end
 --- For each row, the prediction from the other sites, and its variance with the row's noise.
 ---@return nearfield.Array mean, nearfield.Array variance
 function Model:loo()
-  local left, labels = self.left_out, self.state.sites.labels
-  return labels and left.mean:take(labels) or left.mean:copy(),
-    labels and left.variance:take(labels) or left.variance:copy()
+  local labels, mean, variance = self.state.sites.labels, self.state:leave_one_out("model:loo")
+  return labels and mean:take(labels) or mean, labels and variance:take(labels) or variance
 end
 
 --- The log-likelihood, and its derivatives in the logarithms of the parameters.

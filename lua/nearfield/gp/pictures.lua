@@ -92,11 +92,12 @@ end
 local function diagnostics(model, response)
   local scores, names = calibration.scores(model):sort(), {}
   if #scores == 0 then return {} end
+  local mean, labels = model.left_out.mean, model.state.sites.labels
   local expected = nf.normal.quantile((arrays.sequence(#scores) - 0.5) / #scores)
   for column = 1, model.dimension do names[column] = describe.column(model, column) end
   return {
-    nf.plot.figure { diagonal(model.y), nf.plot.points(model.y, (model:loo())), title = "leave-one-out",
-      xlabel = response, ylabel = "predicted from the others" },
+    nf.plot.figure { diagonal(model.y), nf.plot.points(model.y, labels and mean:take(labels) or mean),
+      title = "leave-one-out", xlabel = response, ylabel = "predicted from the others" },
     nf.plot.figure { diagonal(expected), nf.plot.points(expected, scores), title = "leave-one-out errors",
       xlabel = "normal quantile", ylabel = "error / predicted sd" },
     model.dimension > 1 and nf.plot.figure { nf.plot.bars(names, model.relevance), title = "relevance",

@@ -74,13 +74,13 @@ end
 --- A function that predicts from other sets of values at the sites, given as columns less the offset.
 ---@param who string
 ---@param values? nearfield.Array the default is the data
----@return fun(queries: nearfield.Array?, wanted: table): nearfield.native.gp.Prediction
+---@return fun(queries: nearfield.Array, wanted: table): nearfield.native.gp.Prediction
 function State:predictor(who, values)
   if self.tree then
     return function(queries, wanted)
       return native.predict_locally(who, self.process, { tree = self.tree, neighbors = self.neighbors,
         values = values or self.sites.values, queries = queries,
-        places = queries and neighborhoods.places(self.gauge, queries) }, wanted)
+        places = neighborhoods.places(self.gauge, queries) }, wanted)
     end
   end
   local solution = values and native.solve(who, self.process, self.posterior, values:transpose()) or self.solution
@@ -91,10 +91,12 @@ end
 
 --- For each site, the prediction from the others and its variance with the site's noise.
 ---@param who string
+---@param most? integer a local model then answers for about this many sites, and gives NaN for the others
 ---@return nearfield.Array mean, nearfield.Array variance
-function State:leave_one_out(who)
+function State:leave_one_out(who, most)
   if not self.tree then return native.leave_one_out(who, self.process, self.posterior, self.solution) end
-  local found = self:predictor(who)(nil, { variance = true })
+  local found = native.predict_locally(who, self.process, { tree = self.tree, neighbors = self.neighbors,
+    values = self.sites.values, share = most and most / #self.sites.values or 1 }, { variance = true })
   return found.mean, found.variance + self.parameters.noise + (self.sites.known_noise or 0)
 end
 

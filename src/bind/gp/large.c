@@ -26,7 +26,8 @@ static int predict_locally(lua_State *L) {
       .queries = queries ? queries->numbers : process.points,
       .count = queries ? queries->rows : n,
       .values = values->numbers,
-      .sets = values->columns};
+      .sets = values->columns,
+      .share = queries ? 1 : nf_lua_field_number(L, 3, "share")};
   const nf_prediction result = nf_lua_new_prediction(L, 4, request.count, request.sets, dimension);
   nf_lua_call call;
   nf_lua_end(&call, nf_local_predict(nf_lua_begin(L, &call, luaL_checkstring(L, 1)), &process,
