@@ -30,7 +30,7 @@ end
 --- Whether an error is Lua's own, raised inside the library, and not a message for the user.
 function fuzz.is_internal(message)
   return type(message) ~= "string" or message:find("attempt to ") or message:find("bad argument")
-    or message:find("nearfield/[%w_/]+%.lua:%d+:") or false
+    or message:gsub("%S*tests/[%w_/]+%.lua:%d+:", ""):find("nearfield/[%w_/]+%.lua:%d+:") or false
 end
 
 return fuzz
