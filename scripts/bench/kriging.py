@@ -1,4 +1,4 @@
-"""Kriging beside george, scikit-learn, SMT, DiceKriging and gstat. KRIGING_JOBS names a folder that keeps their times."""
+"""Kriging beside george, scikit-learn, SMT, DiceKriging and gstat. KRIGING_JOBS names a folder to keep their times."""
 
 import os
 from pathlib import Path

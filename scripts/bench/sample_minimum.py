@@ -19,7 +19,8 @@ local f, over, misses = nf.functions[name], {}, nf.zeros(seeds)
 if f.dimension ~= dimension then f = f:with { dimension = dimension } end
 for j, axis in ipairs(f.names) do over[axis] = nf.range(f.low[j], f.high[j]) end
 for seed = 1, seeds do
-  local found = nf.sample { over = over, run = f, goal = nf.goal.minimum(), start = start, budget = budget, seed = seed }
+  local found = nf.sample { over = over, run = f, goal = nf.goal.minimum(), start = start, budget = budget,
+    seed = seed }
   misses[seed] = found.runs:column("value"):min()
 end
 return nf.stack { misses, { f.minima[1].value } }
@@ -44,4 +45,4 @@ for name, dimension, start, budget in CASES:
         seconds, theirs = ego(name, start, budget, SEEDS).T
         case.peer_seconds("SMT EGO", seconds.mean())
         for who, found in {"Nearfield": numpy.array(ours), "SMT EGO": theirs}.items():
-            print(f"{name}, {who}: above the minimum by {numpy.median(found) - least:.2g}, at worst {found.max() - least:.2g}")
+            print(f"{name}, {who}: {numpy.median(found) - least:.2g} above the least, at worst {found.max() - least:.2g}")
