@@ -7,13 +7,15 @@ local p = nf.parameters {
   seeds = { default = 20, min = 1 },
   first = { default = 1001, help = "the first seed" },
   budget = { default = 32, min = 1 },
+  start = { type = "integer", help = "the size of a Latin design to start from, in place of the goal's" },
 }
 
 local right, sobol_right, started = 0, 0, os.clock()
 for seed = p.first, p.first + p.seeds - 1 do
   local problem = bank.CASES[1][2](seed)
   local function is_right(points)
-    local sampler = nf.sampler { over = problem.over, goal = nf.goal.pockets(), budget = p.budget, seed = seed }
+    local sampler = nf.sampler { over = problem.over, goal = nf.goal.pockets(), budget = p.budget, seed = seed,
+      start = p.start }
     for k = 1, p.budget do bank.step(problem, sampler, points and points[k]) end
     return bank.is_right(problem, sampler:result().pockets, 0.1) and 1 or 0
   end
