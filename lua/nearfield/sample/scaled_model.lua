@@ -17,7 +17,7 @@ local WHO = "found.model"
 ---@field texts (any[]|false)[] the items of each axis that is a list of text
 ---@field is_log boolean[]
 
----@class nearfield.ScaledModel
+---@class nearfield.ScaledModel: nearfield.Kriging
 ---@field kriging nearfield.Kriging over logarithms and positions in lists, and on the output's scale
 ---@field axes nearfield.Axes
 ---@field scale? nearfield.OutputScale
