@@ -16,7 +16,7 @@ typedef struct {
 
 static void key_run(const touring *job, size_t begin, size_t size, nf_random *random) {
   const size_t dimension = job->dimension;
-  double points[RUN * 3], box[6];
+  double points[RUN * 3] = {0}, box[6];
   for (size_t i = 0; i < size; i++)
     for (size_t axis = 0; axis < dimension; axis++)
       points[i * dimension + axis] = job->points[job->rows[begin + i] * dimension + axis];

@@ -55,6 +55,15 @@ function classes.new(on, found, method)
   }, metatable)
 end
 
+--- How many classes there are, if the labels already number them without gaps. That spares a search for them.
+---@param labels nearfield.Array
+---@return integer?
+local function gapless_count(labels)
+  if #labels == 0 or labels:type() ~= "integer" then return nil end
+  local count = labels:max()
+  return labels:min() >= 0 and count <= #labels and labels:reduce(labels, "count", count):all() and count or nil
+end
+
 --- Makes classes from a whole number for each object, with 0 for no class. Gaps in the numbers are closed up.
 ---@param source nearfield.Objects|nearfield.Graph|nearfield.Points
 ---@param labels nearfield.Values
@@ -64,6 +73,8 @@ function classes.classes(source, labels)
   ---@cast graph nearfield.Graph?
   local on = objects.from(graph and graph.objects or source, who)
   local given = checks.vector(who, labels, #on, "the labels", "object")
+  local count = gapless_count(given)
+  if count then return classes.new(on, { labels = given:copy(), count = count, graph = graph }, "the given labels") end
   local groups, firsts = given:groups()
   local distinct = given:take(firsts):astype("number")
   if not (distinct:ge(0) & distinct:eq(distinct:floor()) & distinct:isfinite()):all() then

@@ -91,7 +91,7 @@ end
 function disk.files(pattern)
   local who, paths = "nf.files", {}
   local folder, wanted = options.argument(who, pattern, { "the pattern", "string" }):match("^(.-)([^/]*)$")
-  local shape = wanted:gsub("%*+", "*"):gsub("%p", function(mark) return WILDCARDS[mark] or "%" .. mark end)
+  local shape = wanted:gsub("%*+", "*"):gsub("%p", function(mark) return WILDCARDS[mark] or ("%" .. mark) end)
   for _, name in ipairs(disk.list(folder == "" and "." or folder, who)) do
     local is_hidden = name:find("^%.") and not wanted:find("^%.")
     local about = not is_hidden and name:find("^" .. shape .. "$") and disk.stat(folder .. name)

@@ -82,7 +82,7 @@ local frame_schema = options.schema("nf.frame", {
 })
 
 --- The parts of the frame that the arguments of nf.frame describe.
----@param source table|nearfield.Array
+---@param source any a table or an array
 ---@param settings? { names: string[]? }|string[] the list of names alone will do
 ---@return string[] names, nearfield.FrameColumn[] columns, table? about
 function build.columns(source, settings)
