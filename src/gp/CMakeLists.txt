@@ -1,3 +1,1 @@
-find_package(LAPACK REQUIRED)
-pkg_check_modules(GP_LAPACKE REQUIRED IMPORTED_TARGET GLOBAL lapacke)
-nf_add_engine(gp nf_base nf_neighbors PkgConfig::GP_LAPACKE ${LAPACK_LIBRARIES})
+nf_add_engine(gp nf_base nf_neighbors nf_linalg)
